@@ -1,0 +1,1 @@
+"""The dagpod operator, its command line and its web UI."""

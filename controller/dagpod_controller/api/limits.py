@@ -1,0 +1,27 @@
+"""Every stated limit on input. `docs/limits.md` lists them for users."""
+
+KIB = 1024
+MIB = 1024 * KIB
+
+TASKS = 5_000
+EDGES = 100_000
+TASK_ID_LENGTH = 250
+ALL_TASK_IDS_BYTES = 256 * KIB
+"""A run's status names every task, and has to fit in one object."""
+ACTIVE_TASKS = 1_000
+FAN_OUT = 100_000
+XCOM_BYTES = 64 * MIB
+CONF_BYTES = 128 * KIB
+LOG_BYTES = 4096 * MIB
+BUNDLE_BYTES = 32 * MIB
+MANIFEST_BYTES = 64 * MIB
+DAG_BYTES = 1280 * KIB
+NESTING = 100
+YAML_NODES = 2_000_000
+"""Counted after aliases are expanded."""
+INTERVENTIONS = 1_000
+MESSAGE_LENGTH = 1_000
+"""A longer explanation is cut in status; the log has all of it."""
+POD_VALUE_BYTES = 128 * KIB - 1
+"""Linux starts no process with a longer argument or environment value."""
+TERMINATION_MESSAGE_BYTES = 4_096

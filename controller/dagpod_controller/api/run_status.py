@@ -1,0 +1,181 @@
+"""What the controller records about a run. This is all of a run's state."""
+
+from enum import StrEnum
+
+from pydantic import AwareDatetime
+
+from dagpod_controller.api.base import Condition, Model
+from dagpod_controller.api.indexes import Indexes
+
+
+class Phase(StrEnum):
+    """Where a task stands. A run is only ever Queued, Running, Succeeded, Failed or Cancelled."""
+
+    QUEUED = "Queued"
+    RUNNING = "Running"
+    RETRYING = "Retrying"
+    WAITING = "Waiting"
+    SUCCEEDED = "Succeeded"
+    FAILED = "Failed"
+    SKIPPED = "Skipped"
+    UPSTREAM_FAILED = "UpstreamFailed"
+    CANCELLED = "Cancelled"
+
+
+FINISHED = frozenset({Phase.SUCCEEDED, Phase.FAILED, Phase.SKIPPED, Phase.UPSTREAM_FAILED, Phase.CANCELLED})
+ENDED_WELL = frozenset({Phase.SUCCEEDED, Phase.SKIPPED})
+
+
+class InstanceStatus(Model):
+    """The state of a task, of one instance of a mapped task, or of an alert."""
+
+    phase: Phase
+    """Where it stands."""
+    attempts: int = 0
+    """The number of its latest attempt. It never resets."""
+    extra_attempts: int = 0
+    """How many attempts were not tries: lost pods, and the checks of a rescheduled sensor."""
+    failures: int = 0
+    """The retries spent since it was last cleared."""
+    disruptions: int = 0
+    """The pods lost to the cluster since it was last cleared."""
+    pod_name: str | None = None
+    """The pod of the attempt in progress."""
+    queue_time: AwareDatetime | None = None
+    """When the attempt in progress was recorded."""
+    start_time: AwareDatetime | None = None
+    """When the latest try began its work."""
+    end_time: AwareDatetime | None = None
+    """When the latest attempt ended."""
+    next_attempt_time: AwareDatetime | None = None
+    """When the next attempt is due."""
+    exit_code: int | None = None
+    """The exit code of an attempt that did not succeed."""
+    reason: str | None = None
+    """Why it is in this phase, in one CamelCase word."""
+    message: str | None = None
+    """Why, for people."""
+
+    @property
+    def try_number(self) -> int:
+        return self.attempts - self.extra_attempts
+
+
+class MappedStatus(Model):
+    """The instances of a mapped task. Those that have finished are index ranges, like `0-4,7`."""
+
+    count: int
+    """How many instances there are."""
+    finished: dict[Phase, Indexes] = {}
+    """The finished instances, by phase."""
+    attempts: dict[str, Indexes] = {}
+    """The instances that are not open, by the number of their latest attempt."""
+    open: dict[str, InstanceStatus] = {}
+    """The instances that have begun and not finished, by index."""
+
+    def instance(self, index: int) -> InstanceStatus | None:
+        """None for an instance that has not begun."""
+        for phase, indexes in self.finished.items():
+            if indexes >> index & 1:
+                return InstanceStatus(phase=phase, attempts=self.attempts_of(index))
+        return self.open.get(str(index))
+
+    def attempts_of(self, index: int) -> int:
+        return next((int(number) for number, indexes in self.attempts.items() if indexes >> index & 1), 0)
+
+
+class TaskStatus(InstanceStatus):
+    """The state of a task."""
+
+    skips: list[str] = []
+    """The direct downstream tasks that it chose not to follow."""
+    mapped: MappedStatus | None = None
+    """The instances of a mapped task."""
+
+
+class AlertCause(Model):
+    """What an alert is about."""
+
+    event: str
+    """`onFailure`, `onRetry`, `onSuccess` or `onSlaMiss`."""
+    declared_by: str | None = None
+    """The task that declares the alert. Absent: the Dag."""
+    position: int = 0
+    """The alert's place in its list."""
+    task: str | None = None
+    """The task that the event happened to. Absent: the run."""
+    index: int = -1
+    """That task's map index."""
+    attempt: int = 0
+    """That task's attempt."""
+    reason: str | None = None
+    """Why it happened, in one CamelCase word."""
+    message: str | None = None
+    """Why, for people."""
+
+
+class AlertStatus(InstanceStatus):
+    """The state of an alert."""
+
+    cause: AlertCause
+    """What the alert is about."""
+
+
+class AssetUpdate(Model):
+    """A success whose `outlets` are not published yet."""
+
+    task: str
+    """The task."""
+    attempt: int
+    """Its attempt."""
+
+
+class RunStatus(Model):
+    """The state of a run."""
+
+    observed_generation: int = -1
+    """The generation of the spec that this status is about."""
+    phase: Phase | None = None
+    """Queued, Running, Succeeded, Failed or Cancelled."""
+    reason: str | None = None
+    """Why the run is in this phase, in one CamelCase word."""
+    message: str | None = None
+    """Why, for people."""
+    progress: str | None = None
+    """The finished tasks, out of all."""
+    conditions: list[Condition] = []
+    """`Finished`, `Succeeded` and `SlaMet`; `Reconciling` while work or a deadline is left; `Stalled`."""
+    revision: str | None = None
+    """The ControllerRevision that holds the definition that the run follows."""
+    history_id: str | None = None
+    """What the run's logs and XComs are stored under."""
+    run_id: str | None = None
+    """The run's `run_id` in templates."""
+    logical_date: AwareDatetime | None = None
+    """The date that the run is for."""
+    data_interval_start: AwareDatetime | None = None
+    """Where the run's data interval starts."""
+    data_interval_end: AwareDatetime | None = None
+    """Where the run's data interval ends."""
+    run_after: AwareDatetime | None = None
+    """When the run was due, or was created by hand. SLAs count from here."""
+    start_time: AwareDatetime | None = None
+    """When the run became active."""
+    end_time: AwareDatetime | None = None
+    """When the run finished."""
+    duration: str | None = None
+    """How long the finished run was active."""
+    applied_interventions: int = 0
+    """How many of `spec.interventions` have been carried out."""
+    tasks: dict[str, TaskStatus] = {}
+    """The tasks, by id. One that still waits for its upstream has no entry."""
+    cleared: dict[str, TaskStatus] = {}
+    """The attempt numbers of cleared tasks, until they have an entry again."""
+    sla_misses: list[str] = []
+    """The tasks that missed their SLA. An empty id stands for the run."""
+    alerts: dict[str, AlertStatus] = {}
+    """The alerts that are pending, and the latest finished ones."""
+    alert_count: int = 0
+    """How many alerts the run has raised. It numbers them."""
+    asset_updates: list[AssetUpdate] = []
+    """The successes whose `outlets` are not published yet."""

@@ -1,0 +1,1 @@
+"""The controller: it observes the cluster, asks the engine, records the answer and then acts on it."""

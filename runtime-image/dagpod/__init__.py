@@ -1,0 +1,1 @@
+"""What DAG authors import, and what runs in a task pod."""
