@@ -27,6 +27,13 @@ NAMESPACES = Kind("v1", "Namespace", "namespaces")
 REVISIONS = Kind("apps/v1", "ControllerRevision", "controllerrevisions")
 LEASES = Kind("coordination.k8s.io/v1", "Lease", "leases")
 
+CUSTOM_KINDS = (DAGS, RUNS, BACKFILLS, POOLS)
+KINDS = {
+    kind.name: kind
+    for kind in (*CUSTOM_KINDS, PODS, SECRETS, CONFIG_MAPS, CLAIMS, EVENTS, NAMESPACES, REVISIONS, LEASES)
+}
+"""By the name in an object's `kind`."""
+
 
 class Key(NamedTuple):
     """Names an object of a known kind. One that has no namespace has an empty one."""
@@ -132,7 +139,7 @@ class Cluster(Protocol):
         """Guarded by the resourceVersion in `body`."""
 
     async def replace_status(self, kind: Kind, key: Key, version: str, status: Json) -> Json:
-        """Replaces the whole status, if the object is still at `version`. Returns the new metadata."""
+        """Replaces a custom resource's status, if it is still at `version`. Returns the new `metadata`."""
 
     async def patch(self, kind: Kind, key: Key, patch: Json) -> Json:
         """A JSON merge patch. A resourceVersion or a UID in its metadata is a precondition."""
@@ -148,3 +155,13 @@ class Cluster(Protocol):
         self, key: Key, container: str, *, follow: bool = False, timestamps: bool = False
     ) -> AsyncIterator[bytes]:
         """A container's output from its start."""
+
+
+class NodeCluster(Cluster, Protocol):
+    """What a scheduler and a kubelet need besides."""
+
+    async def bind(self, key: Key, uid: str, node: str) -> None:
+        """Assigns a pod to a node. A pod that has one, has a scheduling gate or is deleted is a Conflict."""
+
+    async def patch_status(self, kind: Kind, key: Key, uid: str, patch: Json) -> None:
+        """A JSON merge patch of the status."""
