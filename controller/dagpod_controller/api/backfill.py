@@ -31,7 +31,7 @@ class BackfillSpec(Model):
     redo: Redo = "None"
     """Which finished runs in the range are cleared and run again. `Failed` includes cancelled runs."""
     conf: Json = {}
-    """The `conf` of the runs that the backfill creates."""
+    """The `conf` of its runs. It is merged into that of a run that is redone."""
     cancel: bool | None = None
     """Stops the backfill and cancels its active runs."""
 
@@ -70,8 +70,6 @@ class BackfillStatus(Model):
     """When the backfill began."""
     end_time: AwareDatetime | None = None
     """When it finished."""
-    rule: str | None = None
-    """The Dag's schedule, zone and timetable when `total` was counted."""
     total: int | None = None
     """How many dates the range has."""
     succeeded: int = 0

@@ -27,6 +27,8 @@ class AssetCursor(Model):
 
     uri: str
     """The asset."""
+    start_time: AwareDatetime
+    """When the Dag began or resumed listening. Earlier updates do not count."""
     sequence: int = 0
     """The number of the latest update that the Dag has seen."""
     pending: AssetEventRef | None = None

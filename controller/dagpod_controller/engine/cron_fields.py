@@ -12,16 +12,14 @@ from functools import lru_cache
 from itertools import takewhile
 
 from croniter import CroniterBadDateError, croniter
+from croniter.croniter import DOW_ALPHAS, M_ALPHAS
 
 DAY = 86_400
 _EPOCH = date(1970, 1, 1).toordinal()
 _FIELDS = ("minute", "hour", "day of the month", "month", "day of the week", "second")
 _HIGHEST = (59, 23, 31, 12, 6, 59)
 _ALLOWED = ("0-59", "0-23", "1-31, L or 15W", "1-12 or JAN-DEC", "0-7, SUN-SAT, 5#2 or L5", "0-59")
-_NAMES = {
-    3: {name: str(n) for n, name in enumerate("jan feb mar apr may jun jul aug sep oct nov dec".split(), 1)},
-    4: {name: str(n) for n, name in enumerate("sun mon tue wed thu fri sat".split())},
-}
+_NAMES = {3: M_ALPHAS, 4: DOW_ALPHAS}
 _MODEL_YEARS = {(calendar.isleap(year), date(year, 1, 1).weekday()): year for year in range(2001, 2029)}
 """There are only fourteen calendars. One year of each stands for all the others."""
 
@@ -29,7 +27,7 @@ _MODEL_YEARS = {(calendar.isleap(year), date(year, 1, 1).weekday()): year for ye
 def _plain_item(item: str, position: int) -> str:
     """croniter takes a range of one value, like `5-5` or `59/10`, for a full circle."""
     for name, number in _NAMES.get(position, {}).items():
-        item = item.replace(name, number)
+        item = item.replace(name, str(number))
     if match := re.fullmatch(r"([0-9]+)(?:-([0-9]+))?(?:/0*[1-9][0-9]*)?", item):
         first, last = int(match[1]), int(match[2] or _HIGHEST[position])
         if first == last:
@@ -70,14 +68,13 @@ class CronFields:
             )
         fields = [_checked_field(field, position) for position, field in enumerate([*written, "0"][:6])]
         expanded = croniter.expand(" ".join(fields))[0]
-        minutes, self._hours, seconds = (
+        self._minutes, self._hours, self._seconds = (
             [n for n in range(_HIGHEST[position] + 1) if n in expanded[position] or "*" in expanded[position]]
             for position in (0, 1, 5)
         )
-        self._minutes, self._seconds = minutes, seconds
         self._months = {n for n in range(1, 13) if n in expanded[3] or "*" in expanded[3]}
         self._day_fields = " ".join(fields[2:5])
-        self._times_a_day = range(len(self._hours) * len(minutes) * len(seconds))
+        self._times_a_day = range(len(self._hours) * len(self._minutes) * len(self._seconds))
         if not any(self._days(year, month) for year in _MODEL_YEARS.values() for month in self._months):
             raise ValueError("never fires: none of its months has such a day")
 
