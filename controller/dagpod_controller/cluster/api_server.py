@@ -11,10 +11,11 @@ import aiohttp
 import orjson
 from yarl import URL
 
-from dagpod_controller.api.base import Json
+from dagpod_controller.api.base import API_VERSION, Json
 from dagpod_controller.cluster.bodies import encode
 from dagpod_controller.cluster.credentials import Credentials, load_credentials
 from dagpod_controller.cluster.interface import (
+    CUSTOM_KINDS,
     PODS,
     AlreadyExists,
     Change,
@@ -181,6 +182,12 @@ class ApiServer:
         self._paused_until = {other: end for other, end in self._paused_until.items() if end > now}
         self._paused_until[call] = now + seconds
 
+    async def check_crds(self) -> None:
+        """Raises NotFound unless discovery has all of dagpod's kinds."""
+        served = (await self.request("GET", f"/apis/{API_VERSION}"))["resources"]
+        if missing := {kind.plural for kind in CUSTOM_KINDS} - {resource["name"] for resource in served}:
+            raise NotFound(f"the API server does not serve {', '.join(sorted(missing))}")
+
     async def get(self, kind: Kind, key: Key) -> Json:
         return await self.request("GET", path_of(kind, *key))
 
@@ -264,9 +271,18 @@ class ApiServer:
         await self.request("POST", path_of(PODS, *key, "binding"), binding)
 
     async def delete(
-        self, kind: Kind, key: Key, *, uid: str | None = None, grace_seconds: int | None = None
+        self,
+        kind: Kind,
+        key: Key,
+        *,
+        uid: str | None = None,
+        version: str | None = None,
+        grace_seconds: int | None = None,
     ) -> None:
-        options = {"preconditions": {"uid": uid}, "gracePeriodSeconds": grace_seconds}
+        options = {
+            "preconditions": {"uid": uid, "resourceVersion": version},
+            "gracePeriodSeconds": grace_seconds,
+        }
         await self.request("DELETE", path_of(kind, *key), options)
 
     async def pod_log(

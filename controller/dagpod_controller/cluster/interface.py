@@ -148,8 +148,15 @@ class Cluster(Protocol):
         """Server-side apply as the manager `dagpod`, which takes over the fields that `body` states."""
 
     async def delete(
-        self, kind: Kind, key: Key, *, uid: str | None = None, grace_seconds: int | None = None
-    ) -> None: ...
+        self,
+        kind: Kind,
+        key: Key,
+        *,
+        uid: str | None = None,
+        version: str | None = None,
+        grace_seconds: int | None = None,
+    ) -> None:
+        """`uid` and `version` are preconditions."""
 
     def pod_log(
         self, key: Key, container: str, *, follow: bool = False, timestamps: bool = False

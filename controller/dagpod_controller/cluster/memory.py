@@ -15,9 +15,12 @@ from typing import NamedTuple
 from dagpod_controller.api.base import Json
 from dagpod_controller.cluster.bodies import admitted, applied, merge_patched, received
 from dagpod_controller.cluster.interface import (
-    CUSTOM_KINDS,
+    BACKFILLS,
+    DAGS,
     NAMESPACES,
     PODS,
+    POOLS,
+    RUNS,
     AlreadyExists,
     Change,
     Conflict,
@@ -45,8 +48,10 @@ _SERVER_FIELDS = (
     "deletionTimestamp",
     "deletionGracePeriodSeconds",
 )
-_FIRST_STATUS: dict[Kind, Json] = {kind: {"observedGeneration": -1} for kind in CUSTOM_KINDS} | {
-    PODS: {"phase": "Pending"}
+_FIRST_STATUS: dict[Kind, Json] = {
+    **{kind: {"observedGeneration": -1} for kind in (DAGS, RUNS, BACKFILLS)},
+    POOLS: {},
+    PODS: {"phase": "Pending"},
 }
 """The kinds that have a status subresource."""
 
@@ -195,10 +200,16 @@ class MemoryCluster:
         self._store(PODS, pod, pod | {"spec": spec | {"nodeName": node}})
 
     async def delete(
-        self, kind: Kind, key: Key, *, uid: str | None = None, grace_seconds: int | None = None
+        self,
+        kind: Kind,
+        key: Key,
+        *,
+        uid: str | None = None,
+        version: str | None = None,
+        grace_seconds: int | None = None,
     ) -> None:
         await asyncio.sleep(0)
-        self._require(kind, self._find(kind, key), {"uid": uid})
+        self._require(kind, self._find(kind, key), {"uid": uid, "resourceVersion": version})
         self._delete(kind, key, grace_seconds)
 
     async def pod_log(

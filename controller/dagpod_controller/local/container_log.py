@@ -2,9 +2,11 @@
 
 import asyncio
 import os
+from collections import deque
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from itertools import accumulate
 from pathlib import Path
 
 _STAMP = "%Y-%m-%dT%H:%M:%S.%f000Z "
@@ -44,10 +46,13 @@ class ContainerLog:
                 os.close(source)
                 os.close(sink)
 
-    async def read(self, follow: bool, timestamps: bool) -> AsyncIterator[bytes]:
+    async def read(self, follow: bool, timestamps: bool, tail: int | None) -> AsyncIterator[bytes]:
+        """From the start, or from `tail` lines before the end."""
         if not self._path.exists():
             return
         with self._path.open("rb") as file:
+            if tail is not None:
+                file.seek(deque(accumulate(map(len, file), initial=0), maxlen=tail + 1)[0])
             at_line_start = True
             while True:
                 chunk = bytearray()

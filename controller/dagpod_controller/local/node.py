@@ -30,7 +30,7 @@ class ProcessNode:
         name: str = "local",
         namespace: str | None = None,
     ) -> None:
-        """`workspace` stands for every claim and scratch folder. `namespace` limits the pods that it takes."""
+        """`workspace` stands for every claim and scratch folder. `namespace` limits it to those pods."""
         self.name = name
         self.ready = asyncio.Event()
         """Set once it knows the pods that were there before it."""
@@ -59,10 +59,12 @@ class ProcessNode:
                     task.cancel()
                 await asyncio.gather(*playing, return_exceptions=True)
 
-    def read_log(self, key: Key, container: str, follow: bool, timestamps: bool) -> AsyncIterator[bytes]:
+    def read_log(
+        self, key: Key, container: str, follow: bool, timestamps: bool, tail: int | None = None
+    ) -> AsyncIterator[bytes]:
         for pod in reversed(self._pods.values()):
             if pod.key == key and container in pod.logs:
-                return pod.logs[container].read(follow, timestamps)
+                return pod.logs[container].read(follow, timestamps, tail)
         raise NotFound(f"the node has no container {container!r} of the pod {key}")
 
     def _admit(self, change: Change, processes: Processes) -> LocalPod | None:

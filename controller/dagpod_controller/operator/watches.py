@@ -1,0 +1,131 @@
+"""kopf's watches, which feed the cache and do nothing else.
+
+kopf takes the event loop that it runs on for its own: it replaces the signal handlers, and when it ends it
+cancels every task that is younger than it is. So it gets a loop in a thread, and hands each event across.
+"""
+
+import asyncio
+import itertools
+import logging
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any, cast
+
+import kopf
+
+from dagpod_controller.api.base import GROUP, Json
+from dagpod_controller.cluster.api_server import ApiServer, open_session
+from dagpod_controller.cluster.credentials import Credentials
+from dagpod_controller.cluster.interface import Change, Kind
+from dagpod_controller.operator.resync import WATCHED
+from dagpod_controller.operator.shared import Shared
+
+log = logging.getLogger(__name__)
+
+Deliver = Callable[[Kind, Change], object]
+
+WATCH_SECONDS = 15
+"""The server ends each watch after this long, so one that lasts a third longer is dead, and is replaced."""
+_PAUSE = 0.5
+
+
+async def watch(shared: Shared, cluster: ApiServer) -> None:
+    """Runs until it is cancelled. When kopf gives up on the API server, it is started again."""
+    deliver = partial(asyncio.get_running_loop().call_soon_threadsafe, shared.cache.observe)
+    logging.getLogger("kopf").setLevel(logging.WARNING)  # It would tell of every event.
+    logging.getLogger("kopf._core.reactor.running").setLevel(logging.ERROR)  # And that it gets no signals.
+    while True:
+        try:
+            await cluster.check_crds()  # kopf would say nothing of a kind that it does not find.
+            await _in_thread(cluster.credentials, shared.settings.watch_namespaces, deliver)
+        except Exception as error:
+            log.warning("the watches will be started again: %s", str(error) or type(error).__name__)
+        await asyncio.sleep(_PAUSE)
+
+
+async def _in_thread(credentials: Credentials, namespaces: list[str], deliver: Deliver) -> None:
+    # A copy, since the lock in it belongs to one loop.
+    operator = _operate(replace(credentials), namespaces, deliver, stop := asyncio.Event())
+    loop = asyncio.new_event_loop()
+
+    def run() -> None:
+        with asyncio.Runner(loop_factory=lambda: loop) as runner:
+            runner.run(operator)
+
+    thread = asyncio.ensure_future(asyncio.to_thread(run))
+    try:
+        await asyncio.shield(thread)
+    finally:
+        with suppress(RuntimeError):  # The loop has ended by itself.
+            loop.call_soon_threadsafe(stop.set)
+        await asyncio.gather(thread, return_exceptions=True)
+
+
+async def _operate(
+    credentials: Credentials, namespaces: list[str], deliver: Deliver, stop: asyncio.Event
+) -> None:
+    registry, settings = kopf.OperatorRegistry(), _settings()
+    for kind, labels in WATCHED.items():
+        group, _, version = kind.api_version.rpartition("/")
+        kopf.on.event(group, version, kind.plural, registry=registry, id=kind.plural)(_handler(kind, deliver))
+        if labels:
+            settings.watching.label_selectors[group, version, kind.plural] = labels
+
+    async with AsyncExitStack() as sessions:
+        pauses = itertools.chain([0], itertools.repeat(_PAUSE))
+
+        @kopf.on.login(registry=registry)
+        async def log_in(**_: Any) -> kopf.AiohttpSession:
+            await asyncio.sleep(next(pauses))  # After a 401, kopf asks again at once.
+            session = await sessions.enter_async_context(open_session(credentials))
+            return kopf.AiohttpSession(server=credentials.server, aiohttp_session=session)
+
+        await kopf.operator(
+            registry=registry,
+            settings=settings,
+            standalone=True,
+            clusterwide=not namespaces,
+            namespaces=namespaces,
+            stop_flag=stop,
+        )
+
+
+def _handler(kind: Kind, deliver: Deliver) -> Any:
+    async def on_event(event: kopf.RawEvent, **_: Any) -> None:
+        deliver(kind, Change(event["type"] or "ADDED", cast(Json, event["object"])))
+
+    return on_event
+
+
+class _NoDiffBase(kopf.DiffBaseStorage):
+    """kopf would copy and compare every object, for kinds of handlers that we do not have."""
+
+    def build(self, **_: Any) -> kopf.BodyEssence:
+        return {}
+
+    def fetch(self, **_: Any) -> None:
+        return None
+
+    def store(self, **_: Any) -> None:
+        pass
+
+
+def _settings() -> kopf.OperatorSettings:
+    settings = kopf.OperatorSettings()
+    settings.scanning.disabled = True  # A Role cannot grant a watch of namespaces or CRDs.
+    settings.posting.enabled = False
+    settings.process.ultimate_exiting_timeout = (
+        None  # Or kopf would kill the process some time after it ends.
+    )
+    settings.persistence.diffbase_storage = _NoDiffBase()
+    settings.persistence.finalizer = f"{GROUP}/kopf"
+    settings.queueing.idle_timeout = 1
+    settings.networking.connect_timeout = 5
+    settings.networking.request_timeout = 60
+    settings.networking.error_backoffs = (_PAUSE,) * 20
+    settings.watching.chunk_size = 500
+    settings.watching.server_timeout = WATCH_SECONDS
+    settings.watching.client_timeout = WATCH_SECONDS * 4 / 3
+    return settings
