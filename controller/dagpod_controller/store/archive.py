@@ -17,8 +17,15 @@ from dagpod_controller.store.timeline import Timeline, past
 
 
 def stamp_of(run: Json) -> str:
-    """Tells one state of a run from every other."""
-    return digest(run["metadata"]["uid"], run["metadata"].get("resourceVersion"), length=16)
+    """Tells one state of a finished run from the next, even without its tasks."""
+    metadata, status = run["metadata"], run.get("status", {})
+    facts = [
+        status.get(field) or None for field in ("observedGeneration", "phase", "slaMisses", "alertCount")
+    ]
+    conditions = sorted(
+        (condition["type"], condition["status"]) for condition in status.get("conditions", [])
+    )
+    return digest(metadata["uid"], metadata.get("generation"), *facts, conditions, length=16)
 
 
 class DatedRun(NamedTuple):
@@ -86,7 +93,7 @@ class Archive:
         return {entry.stamp async for entry in self._search(RunQuery(dag=dag_name, since=since))}
 
     async def delete(self, run: RunSummary) -> None:
-        """With its logs and XComs. The entry that finds it goes last, so that a failure leaves nothing behind."""
+        """With its logs and XComs. The entry that finds it goes last, so a failure leaves no orphan."""
         await self._blobs.delete_folder(f"{self._folder}/runs/{segment(run.history_id)}")
         if await self._blobs.read(self._alias(run.name)) == run.history_id.encode():
             await self._blobs.delete(self._alias(run.name))

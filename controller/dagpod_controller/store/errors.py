@@ -2,7 +2,7 @@
 
 
 class StoreError(Exception):
-    """The store could not answer. This never means that something is absent, and a write may have happened."""
+    """The store could not answer. That never means absent, and a write may have happened."""
 
 
 class LayoutError(StoreError):

@@ -41,6 +41,15 @@ class NamespaceStore(Documents):
         self.archive = Archive(blobs, folder)
         self.audit = AuditLog(blobs, f"{folder}/audit")
         self._runs = f"{folder}/runs"
+        self._name = f"{folder}/name"
+
+    async def name(self) -> str | None:
+        """What the namespace is or was called."""
+        data = await self._blobs.read(self._name)
+        return None if data is None else data.decode().strip()
+
+    async def set_name(self, name: str) -> None:
+        await self._blobs.write(self._name, f"{name}\n".encode())
 
     def run(self, history_id: str) -> RunStore:
         return RunStore(self._blobs, f"{self._runs}/{segment(history_id)}")

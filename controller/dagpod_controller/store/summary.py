@@ -6,10 +6,10 @@ from typing import Self
 
 from pydantic import AwareDatetime, ConfigDict, Field
 
-from dagpod_controller.api.base import Json, Model
+from dagpod_controller.api.base import Json, Model, Name
 from dagpod_controller.api.names import ACTOR_ANNOTATION, BACKFILL_LABEL, RESTORED_ANNOTATION
 from dagpod_controller.api.run import RunType
-from dagpod_controller.api.run_status import Phase
+from dagpod_controller.api.run_status import FINISHED, Phase
 from dagpod_controller.api.scalars import parse_moment
 from dagpod_controller.store.paths import segment
 
@@ -34,11 +34,25 @@ def history_id_of(run: Json) -> str:
     return str(run.get("status", {}).get("historyId") or restored or metadata["uid"])
 
 
-def _stated_date(run: Json) -> datetime | None:
+def is_finished(run: Json) -> bool:
+    """Not while a change to the spec, such as a Clear, is still to be carried out."""
+    status = run.get("status", {})
+    return (
+        status.get("phase") in FINISHED and status.get("observedGeneration") == run["metadata"]["generation"]
+    )
+
+
+def dates_of(run: Json) -> tuple[datetime, datetime]:
+    """The logical date and the creation time. Until a run has found its Dag's time zone, UTC stands in."""
+    created = datetime.fromisoformat(run["metadata"]["creationTimestamp"])
     try:
-        return parse_moment(run["spec"].get("logicalDate", ""))
-    except ValueError:
-        return None
+        return parse_moment(run.get("status", {}).get("logicalDate") or run["spec"]["logicalDate"]), created
+    except (KeyError, ValueError):
+        return created, created
+
+
+def position_of(first: datetime, second: datetime, history_id: str) -> str:
+    return f"{countdown(first)},{countdown(second)},{segment(history_id)}"
 
 
 class RunSummary(Model):
@@ -70,6 +84,7 @@ class RunSummary(Model):
     @classmethod
     def of(cls, run: Json, *, archived: bool = False) -> Self:
         metadata, spec, status = run["metadata"], run["spec"], run.get("status", {})
+        logical_date, creation_time = dates_of(run)
         return cls.model_validate(
             status
             | {
@@ -79,10 +94,8 @@ class RunSummary(Model):
                 "historyId": history_id_of(run),
                 "runType": spec.get("runType", "Manual"),
                 "phase": status.get("phase", Phase.QUEUED),
-                "logicalDate": status.get("logicalDate")
-                or _stated_date(run)
-                or metadata["creationTimestamp"],
-                "creationTime": metadata["creationTimestamp"],
+                "logicalDate": logical_date,
+                "creationTime": creation_time,
                 "actor": metadata.get("annotations", {}).get(ACTOR_ANNOTATION),
                 "backfill": metadata.get("labels", {}).get(BACKFILL_LABEL),
                 "archived": archived,
@@ -91,14 +104,15 @@ class RunSummary(Model):
 
     def position(self, *, in_dag: bool) -> str:
         """Sorts the newest first: by logical date among a Dag's runs, and otherwise by creation."""
-        times = countdown(self.logical_date), countdown(self.creation_time)
-        return ",".join([*(times if in_dag else reversed(times)), segment(self.history_id)])
+        if in_dag:
+            return position_of(self.logical_date, self.creation_time, self.history_id)
+        return position_of(self.creation_time, self.logical_date, self.history_id)
 
 
 class RunQuery(Model):
     """Which runs to list."""
 
-    dag: str | None = None
+    dag: Name | None = None
     """The name of a Dag, which need not exist any more."""
     phases: list[Phase] = []
     run_types: list[RunType] = []

@@ -1,0 +1,73 @@
+"""Connections: keys of the Secret `dagpod-connections`, in Airflow's URI or JSON form."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from dagpod_controller.api.names import CONNECTIONS_SECRET
+from dagpod_controller.client.audit import Audit
+from dagpod_controller.client.errors import ClientError, suggestion
+from dagpod_controller.client.keys import Keys, require_env_value, require_key
+from dagpod_controller.client.session import Session
+from dagpod_controller.cluster.interface import SECRETS, NotFound
+
+
+class ConnectionInfo(NamedTuple):
+    """What is safe to show. A host can be a secret too, such as a webhook's address, so it has no path."""
+
+    id: str
+    type: str | None = None
+    host: str | None = None
+    port: int | None = None
+    problem: str | None = None
+    """Why tasks cannot read it."""
+
+
+def _describe(id: str, text: str) -> ConnectionInfo:
+    from dagpod.connections import parse_connection
+
+    try:
+        connection = parse_connection(id, text)
+    except ValueError as error:
+        return ConnectionInfo(id, problem=str(error))
+    host = re.split(r"[/?#]", (connection.host or "").rpartition("@")[2].split("://")[-1])[0]
+    return ConnectionInfo(id, connection.conn_type, host or None, connection.port)
+
+
+class Connections:
+    def __init__(self, session: Session, audit: Audit) -> None:
+        self._keys = Keys(session, SECRETS, CONNECTIONS_SECRET)
+        self._audit = audit
+
+    async def all(self) -> list[ConnectionInfo]:
+        return [_describe(id, text) for id, text in sorted((await self._keys.read()).items())]
+
+    async def reveal(self, id: str) -> str:
+        """The URI or JSON, with its password. For the terminal, never for a page."""
+        values = await self._keys.read()
+        if id not in values:
+            raise NotFound(f"there is no connection {id!r}{suggestion(id, values)}")
+        return values[id]
+
+    async def set(self, id: str, value: str | Mapping[str, object]) -> None:
+        await self.set_all({id: value})
+
+    async def set_all(self, values: Mapping[str, object]) -> None:
+        """Takes what `airflow connections export` writes. Nothing is set if any is refused."""
+        texts = {
+            id: value.strip() if isinstance(value, str) else json.dumps(value) for id, value in values.items()
+        }
+        for id, text in texts.items():
+            require_key(id, "connection")
+            require_env_value(text, f"the connection {id}")
+            if problem := _describe(id, text).problem:
+                raise ClientError(problem)
+        if texts:
+            await self._keys.write(texts)
+            await self._audit.report("Edit", "Connection", list(texts), self._keys.holder)
+
+    async def delete(self, id: str) -> None:
+        await self.reveal(id)
+        await self._keys.remove([id])
+        await self._audit.report("Delete", "Connection", [id], self._keys.holder)
