@@ -1,0 +1,3 @@
+from dagpod.runner.start import main
+
+main()
