@@ -46,9 +46,12 @@ spec:
         - name: controller
           {{- include "dagpod.container" . | nindent 10 }}
           command: [python, -m, dagpod_controller.operator, --settings, /etc/dagpod/settings.json]
-          {{- with .Values.env }}
-          env: {{ toJson . }}
-          {{- end }}
+          env:
+            - name: POD_NAME
+              valueFrom: {fieldRef: {fieldPath: metadata.name}}
+            {{- range .Values.env }}
+            - {{ toJson . }}
+            {{- end }}
           {{- with .Values.store.credentialsSecret }}
           envFrom:
             - secretRef: {name: {{ quote . }}}

@@ -49,7 +49,7 @@
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
   resourceNames: [{{ $name }}]
-  verbs: [get, update]
+  verbs: [get, patch]
 - apiGroups: [""]
   resources: [secrets]
   verbs: [create]
@@ -61,12 +61,10 @@
   resources: [services]
   resourceNames: [{{ $name }}]
   verbs: [get]
-{{- if gt (int .Values.replicas) 1 }}
-# The leader labels its own pod.
+# To see that the Lease's holder is gone and, with a standby, to label the leader.
 - apiGroups: [""]
   resources: [pods]
-  verbs: [list, patch]
-{{- end }}
+  verbs: [get{{ if gt (int .Values.replicas) 1 }}, list, patch{{ end }}]
 {{- end }}
 
 {{- if .Values.rbac.create }}
