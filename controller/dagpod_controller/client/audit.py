@@ -1,4 +1,4 @@
-"""The audit log. The controller writes it from what it sees; what it cannot see, clients tell it in Events."""
+"""The audit log. The controller writes it from what it sees. Clients tell it the rest in Events."""
 
 import secrets
 from contextlib import suppress
@@ -16,7 +16,7 @@ class Audit:
 
     async def page(self, query: AuditQuery) -> AuditPage:
         """Newest first."""
-        entries = []
+        entries: list[AuditEntry] = []
         with suppress(NoReader):
             rows = await self._session.reader.json(
                 "audit", query=query.model_dump_json(exclude_defaults=True)
@@ -65,6 +65,6 @@ class Audit:
             "source": {"component": "dagpod"},
             "lastTimestamp": now.strftime("%Y-%m-%dT%H:%M:%SZ"),
         }
-        # The change has been made. Somebody who may make it and may not write Events could as well use kubectl.
+        # The change has been made, as it could have been with kubectl.
         with suppress(Forbidden):
             await self._session.cluster.create(EVENTS, event)

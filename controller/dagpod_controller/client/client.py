@@ -25,8 +25,8 @@ Applied = Literal["created", "configured", "unchanged"]
 class Client:
     """One user in one namespace. It is cheap to make and needs no closing.
 
-    It has exactly the rights of `cluster`'s credentials. Every failure is a ClusterError whose text is for people.
-    Resources are plain JSON, as the API server sends them.
+    It has exactly the rights of `cluster`'s credentials. Every failure is a ClusterError whose text is for
+    people. Resources are plain JSON, as the API server sends them.
     """
 
     def __init__(

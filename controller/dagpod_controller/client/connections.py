@@ -24,15 +24,15 @@ class ConnectionInfo(NamedTuple):
     """Why tasks cannot read it."""
 
 
-def _describe(id: str, text: str) -> ConnectionInfo:
+def _describe(conn_id: str, text: str) -> ConnectionInfo:
     from dagpod.connections import parse_connection
 
     try:
-        connection = parse_connection(id, text)
+        connection = parse_connection(conn_id, text)
     except ValueError as error:
-        return ConnectionInfo(id, problem=str(error))
+        return ConnectionInfo(conn_id, problem=str(error))
     host = re.split(r"[/?#]", (connection.host or "").rpartition("@")[2].split("://")[-1])[0]
-    return ConnectionInfo(id, connection.conn_type, host or None, connection.port)
+    return ConnectionInfo(conn_id, connection.conn_type, host or None, connection.port)
 
 
 class Connections:
@@ -41,33 +41,34 @@ class Connections:
         self._audit = audit
 
     async def all(self) -> list[ConnectionInfo]:
-        return [_describe(id, text) for id, text in sorted((await self._keys.read()).items())]
+        return [_describe(conn_id, text) for conn_id, text in sorted((await self._keys.read()).items())]
 
-    async def reveal(self, id: str) -> str:
+    async def reveal(self, conn_id: str) -> str:
         """The URI or JSON, with its password. For the terminal, never for a page."""
         values = await self._keys.read()
-        if id not in values:
-            raise NotFound(f"there is no connection {id!r}{suggestion(id, values)}")
-        return values[id]
+        if conn_id not in values:
+            raise NotFound(f"there is no connection {conn_id!r}{suggestion(conn_id, values)}")
+        return values[conn_id]
 
-    async def set(self, id: str, value: str | Mapping[str, object]) -> None:
-        await self.set_all({id: value})
+    async def set(self, conn_id: str, value: str | Mapping[str, object]) -> None:
+        await self.set_all({conn_id: value})
 
     async def set_all(self, values: Mapping[str, object]) -> None:
         """Takes what `airflow connections export` writes. Nothing is set if any is refused."""
         texts = {
-            id: value.strip() if isinstance(value, str) else json.dumps(value) for id, value in values.items()
+            conn_id: value.strip() if isinstance(value, str) else json.dumps(value)
+            for conn_id, value in values.items()
         }
-        for id, text in texts.items():
-            require_key(id, "connection")
-            require_env_value(text, f"the connection {id}")
-            if problem := _describe(id, text).problem:
+        for conn_id, text in texts.items():
+            require_key(conn_id, "connection")
+            require_env_value(text, f"the connection {conn_id}")
+            if problem := _describe(conn_id, text).problem:
                 raise ClientError(problem)
         if texts:
             await self._keys.write(texts)
             await self._audit.report("Edit", "Connection", list(texts), self._keys.holder)
 
-    async def delete(self, id: str) -> None:
-        await self.reveal(id)
-        await self._keys.remove([id])
-        await self._audit.report("Delete", "Connection", [id], self._keys.holder)
+    async def delete(self, conn_id: str) -> None:
+        await self.reveal(conn_id)
+        await self._keys.remove([conn_id])
+        await self._audit.report("Delete", "Connection", [conn_id], self._keys.holder)

@@ -102,7 +102,7 @@ class Runs:
         return run
 
     async def watch(self, name: str) -> AsyncIterator[Json]:
-        """The run now and after each change, until it has finished. It outlasts a restart of the API server."""
+        """The run now and after each change, until it has finished. It outlasts a lost connection."""
         cluster, namespace, fields = self._session.cluster, self._session.namespace, f"metadata.name={name}"
         yield (run := await self.get(name))
         history_id, failures = history_id_of(run), 0
@@ -149,7 +149,9 @@ class Runs:
         missing = [run.history_id for run in page.runs if run.history_id not in cells]
         for start in range(0, len(missing), MOST_CELL_RUNS):
             found = await self._session.reader.json("cells", history=missing[start : start + MOST_CELL_RUNS])
-            cells |= {id: {task: Cell(*cell) for task, cell in tasks.items()} for id, tasks in found.items()}
+            cells |= {
+                run: {task: Cell(*cell) for task, cell in tasks.items()} for run, tasks in found.items()
+            }
         return Grid(page, {run.history_id: cells.get(run.history_id, {}) for run in page.runs})
 
     async def trigger(

@@ -16,6 +16,8 @@ GRACE = timedelta(seconds=10)
 """How long every finished run stays, so that whoever waits for it sees it end."""
 UNUSED_FOR = timedelta(minutes=10)
 """A run creates its revision before it records the name, so only one that stays unused is swept."""
+_PACE = timedelta(seconds=0.5)
+"""A pass sorts all of a Dag's runs, so a busy Dag does not get one for each."""
 _POD_PAUSE = timedelta(seconds=5)
 
 
@@ -29,6 +31,7 @@ class Pruner:
         self._is_archived = is_archived
         self._runs = shared.queue("prune", self._prune_runs, workers=2)
         self._revisions = shared.queue("revisions", self._sweep_revisions, workers=1)
+        self._passed_at: dict[Key, datetime] = {}
         self._unused_since: dict[Key, datetime] = {}
         shared.cache.subscribe(RUNS, self._note_use)
 
@@ -44,6 +47,12 @@ class Pruner:
 
     async def _prune_runs(self, dag: Key) -> datetime | None:
         settings, cache, now = self._shared.settings, self._shared.cache, self._shared.clock()
+        if not cache.runs_of(dag):
+            self._passed_at.pop(dag, None)
+            return None
+        if now - _PACE < self._passed_at.get(dag, now - _PACE) <= now:
+            return self._passed_at[dag] + _PACE
+        self._passed_at[dag] = now
         settled = sorted(filter(is_settled, cache.runs_of(dag).values()), key=_end_of, reverse=True)
         ripe, wakes = [], []
         for rank, run in enumerate(settled):
@@ -71,8 +80,8 @@ class Pruner:
 
     async def _sweep_revisions(self, _: Key) -> datetime:
         cluster, now = self._shared.cluster, self._shared.clock()
-        revisions = {}
-        for namespace in self._shared.settings.watch_namespaces or [None]:
+        revisions: dict[Key, Json] = {}
+        for namespace in list[str | None](self._shared.settings.watch_namespaces) or [None]:
             listing = await cluster.list(REVISIONS, namespace, labels=DAG_LABEL, metadata_only=True)
             revisions |= {key_of(revision): revision["metadata"] for revision in listing.items}
         used = {

@@ -14,7 +14,7 @@ from dagpod_controller.store.errors import StoreError
 from dagpod_controller.store.reader_protocol import ANSWER_HEADER, KEY_HEADER
 
 _AT_ONCE = 4
-"""For each namespace, so that one cannot take the store's threads or the controller's memory from the rest."""
+"""For each namespace, so that none can take the store's threads or the controller's memory."""
 _HEADERS = {ANSWER_HEADER: "1", "X-Content-Type-Options": "nosniff"}
 
 

@@ -45,11 +45,11 @@ def _first_rows(runs: list[Json], query: RunQuery) -> list[RunSummary]:
         if query.admits(_phase(run), run["spec"].get("runType", "Manual"), missed, logical_date):
             matches.append(((logical_date, created) if query.dag else (created, logical_date), run))
     rows: list[RunSummary] = []
-    for times, ties in groupby(sorted(matches, key=itemgetter(0), reverse=True), key=itemgetter(0)):
+    for (first, second), ties in groupby(sorted(matches, key=itemgetter(0), reverse=True), key=itemgetter(0)):
         rows += (
             RunSummary.of(run)
             for _, run in ties
-            if position_of(*times, history_id_of(run)) > (query.after or "")
+            if position_of(first, second, history_id_of(run)) > (query.after or "")
         )
         if len(rows) > query.limit:
             break

@@ -132,14 +132,15 @@ class Blobs:
 
 async def each(function: Callable[[T], Awaitable[R]], items: Iterable[T]) -> list[R]:
     """The results in order, got a few at a time. The first failure stops the rest."""
-    pending = enumerate(items)
+    numbered = list(enumerate(items))
+    pending = iter(numbered)
     results: dict[int, R] = {}
 
     async def work() -> None:
         for position, item in pending:
             results[position] = await function(item)
 
-    workers = [asyncio.create_task(work()) for _ in range(_SIDE_BY_SIDE)]
+    workers = [asyncio.create_task(work()) for _ in numbered[:_SIDE_BY_SIDE]]
     try:
         await asyncio.gather(*workers)
     finally:

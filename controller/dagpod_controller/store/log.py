@@ -9,7 +9,7 @@ from typing import NamedTuple
 from dagpod_controller.store.blobs import Blob, Blobs, each
 
 _DIGITS = 12
-_TOP = 10**_DIGITS - 1
+_TOP = int("9" * _DIGITS)
 
 
 def _countdown(number: int) -> str:

@@ -71,14 +71,14 @@ class Cell(NamedTuple):
 
 def cells_of(run: Json) -> dict[str, Cell]:
     return {
-        id: Cell(
+        task_id: Cell(
             task["phase"],
             task.get("attempts", 0) - task.get("extraAttempts", 0),
             task.get("startTime"),
             task.get("endTime"),
             task.get("mapped", {}).get("count"),
         )
-        for id, task in run.get("status", {}).get("tasks", {}).items()
+        for task_id, task in run.get("status", {}).get("tasks", {}).items()
     }
 
 
