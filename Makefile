@@ -48,7 +48,8 @@ tools: $(TOOLS) ## Install Kubernetes' programs, Helm and an S3 server into .too
 images: ## Build both images into dist/images, with buildah or Docker
 	hack/images build
 
-push: images ## Push the images: make push REGISTRY=registry.example.com/team
+push: ## Build and push the images: make push REGISTRY=registry.example.com/team
+	@$(MAKE) --no-print-directory images
 	hack/images push $(or $(REGISTRY),$(error set REGISTRY, like registry.example.com/team))
 
 kind-load: images ## Make a kind cluster, and load the images into it

@@ -30,7 +30,7 @@ from dagpod_controller.engine.notices import (
     SlaMissed,
     TaskDecided,
 )
-from dagpod_controller.operator.metrics_collectors import StateCollector, Tally, TallyCollector
+from dagpod_controller.operator.metrics_families import StateGauges, Tally, tally_families, task_label
 from dagpod_controller.operator.shared import Shared
 
 _WORK_BUCKETS = (1, 5, 15, 60, 300, 900, 1800, 3600, 3 * 3600, 6 * 3600, 24 * 3600)
@@ -47,7 +47,8 @@ class Metrics:
 
     def __init__(self, shared: Shared) -> None:
         self._shared = shared
-        self._tallies: dict[str, dict[str, Tally]] = {}
+        self._tallies: dict[Key, Tally] = {}
+        self._gauges = StateGauges(shared)
         disable_created_metrics()  # type: ignore[no-untyped-call]
         self._registry = registry = CollectorRegistry()
 
@@ -79,8 +80,6 @@ class Metrics:
         build = Gauge("dagpod_build_info", "The controller's version.", ["version"], registry=registry)
         build.labels(version("dagpod")).set(1)
         ProcessCollector(registry=registry)
-        registry.register(TallyCollector(self._tallies))
-        registry.register(StateCollector(shared))
 
         shared.cache.subscribe(DAGS, self._on_dag)
         shared.notice_listeners.append(self._on_notice)
@@ -93,7 +92,8 @@ class Metrics:
 
     def exposition(self) -> bytes:
         """Every metric in Prometheus' text format. It reads the cache, so call it on the event loop."""
-        return generate_latest(self._registry)
+        families = [*tally_families(self._tallies), *self._gauges.families()]
+        return "".join(families).encode() + generate_latest(self._registry)
 
     def _pass_observer(self, queue: str) -> Callable[[float, bool], None]:
         results = {True: self._passes.labels(queue, "success"), False: self._passes.labels(queue, "error")}
@@ -103,18 +103,16 @@ class Metrics:
         if new is None:
             self._forget(key)
         elif old is None or old["metadata"]["generation"] != new["metadata"]["generation"]:
-            tally = self._tallies.setdefault(key.namespace, {}).setdefault(key.name, Tally())
-            tally.follow_slas(new["spec"])
+            self._tallies.setdefault(key, Tally()).follow_slas(new["spec"])
 
     def _forget(self, dag: Key) -> None:
-        del self._tallies[dag.namespace][dag.name]
-        if not self._tallies[dag.namespace]:
-            del self._tallies[dag.namespace]
+        del self._tallies[dag]
+        if not any(other.namespace == dag.namespace for other in self._tallies):
             for histogram in (self._run_duration, self._task_duration, self._queue_time, self._lag):
                 histogram.remove(dag.namespace)
 
     def _on_notice(self, dag: Key, notice: Notice) -> None:
-        if (tally := self._tallies.get(dag.namespace, {}).get(dag.name)) is None:
+        if (tally := self._tallies.get(dag)) is None:
             return
         match notice:
             case RunStarted(lag):
@@ -135,4 +133,4 @@ class Metrics:
             case TaskDecided(task, phase) if not _is_alert(task):
                 tally.tasks[phase] += 1
             case SlaMissed(task):
-                tally.sla_misses[task] += 1
+                tally.sla_misses[task_label(task)] += 1
