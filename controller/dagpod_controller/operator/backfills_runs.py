@@ -96,8 +96,10 @@ class BackfillRuns:
 
     def _redone(self, run: Json) -> Json:
         """The changes to a finished run's spec that make it run again as one of this backfill's."""
-        spec = run["spec"]
+        spec, chosen = run["spec"], self.backfill.spec.tasks
         return self._own_fields() | {
+            # A run that had only some of the tasks gains those that this backfill asks for.
+            "tasks": list(dict.fromkeys(spec["tasks"] + chosen)) if spec.get("tasks") and chosen else [],
             "conf": spec.get("conf", {}) | self.backfill.spec.conf,
             "cancel": False,
             "interventions": [*spec.get("interventions", ()), self._mark() | self._chosen_tasks()],
