@@ -623,6 +623,20 @@ spec:
                               type: string
                             wait:
                               type: boolean
+                            allowedPhases:
+                              items:
+                                enum:
+                                - Succeeded
+                                - Failed
+                                - Cancelled
+                                type: string
+                              type: array
+                            ifExists:
+                              enum:
+                              - Run
+                              - Fail
+                              - Skip
+                              type: string
                           required:
                           - dagName
                           type: object
@@ -710,6 +724,8 @@ spec:
                                   items:
                                     type: string
                                   type: array
+                                group:
+                                  type: string
                                 logicalDate:
                                   type: string
                                 offset:
@@ -1041,6 +1057,20 @@ spec:
                               type: string
                             wait:
                               type: boolean
+                            allowedPhases:
+                              items:
+                                enum:
+                                - Succeeded
+                                - Failed
+                                - Cancelled
+                                type: string
+                              type: array
+                            ifExists:
+                              enum:
+                              - Run
+                              - Fail
+                              - Skip
+                              type: string
                           required:
                           - dagName
                           type: object
@@ -1128,6 +1158,8 @@ spec:
                                   items:
                                     type: string
                                   type: array
+                                group:
+                                  type: string
                                 logicalDate:
                                   type: string
                                 offset:
@@ -1459,6 +1491,20 @@ spec:
                               type: string
                             wait:
                               type: boolean
+                            allowedPhases:
+                              items:
+                                enum:
+                                - Succeeded
+                                - Failed
+                                - Cancelled
+                                type: string
+                              type: array
+                            ifExists:
+                              enum:
+                              - Run
+                              - Fail
+                              - Skip
+                              type: string
                           required:
                           - dagName
                           type: object
@@ -1546,6 +1592,8 @@ spec:
                                   items:
                                     type: string
                                   type: array
+                                group:
+                                  type: string
                                 logicalDate:
                                   type: string
                                 offset:
@@ -1877,6 +1925,20 @@ spec:
                               type: string
                             wait:
                               type: boolean
+                            allowedPhases:
+                              items:
+                                enum:
+                                - Succeeded
+                                - Failed
+                                - Cancelled
+                                type: string
+                              type: array
+                            ifExists:
+                              enum:
+                              - Run
+                              - Fail
+                              - Skip
+                              type: string
                           required:
                           - dagName
                           type: object
@@ -1964,6 +2026,8 @@ spec:
                                   items:
                                     type: string
                                   type: array
+                                group:
+                                  type: string
                                 logicalDate:
                                   type: string
                                 offset:
@@ -2207,7 +2271,7 @@ spec:
                       description: Runs any image.
                       properties:
                         image:
-                          description: The image. It is not a template.
+                          description: The image. As a template it sees neither `conf` nor XComs.
                           minLength: 1
                           type: string
                         command:
@@ -2337,8 +2401,24 @@ spec:
                           type: string
                           description: The new run's `run_id` in templates.
                         wait:
-                          description: Whether to wait for the run, and fail unless it succeeds.
+                          description: Whether to wait for the run, and fail unless it ends in one of `allowedPhases`.
                           type: boolean
+                        allowedPhases:
+                          description: The endings of the run that the task accepts.
+                          items:
+                            enum:
+                            - Succeeded
+                            - Failed
+                            - Cancelled
+                            type: string
+                          type: array
+                        ifExists:
+                          description: What to do if the Dag already has a run for `logicalDate`.
+                          enum:
+                          - Run
+                          - Fail
+                          - Skip
+                          type: string
                       required:
                       - dagName
                       type: object
@@ -2456,6 +2536,9 @@ spec:
                               items:
                                 type: string
                               type: array
+                            group:
+                              type: string
+                              description: A group whose tasks to wait for.
                             logicalDate:
                               type: string
                               description: 'The other run''s logical date. Absent: this run''s.'
@@ -2838,6 +2921,20 @@ spec:
                           type: string
                         wait:
                           type: boolean
+                        allowedPhases:
+                          items:
+                            enum:
+                            - Succeeded
+                            - Failed
+                            - Cancelled
+                            type: string
+                          type: array
+                        ifExists:
+                          enum:
+                          - Run
+                          - Fail
+                          - Skip
+                          type: string
                       required:
                       - dagName
                       type: object
@@ -2925,6 +3022,8 @@ spec:
                               items:
                                 type: string
                               type: array
+                            group:
+                              type: string
                             logicalDate:
                               type: string
                             offset:
@@ -3256,6 +3355,20 @@ spec:
                           type: string
                         wait:
                           type: boolean
+                        allowedPhases:
+                          items:
+                            enum:
+                            - Succeeded
+                            - Failed
+                            - Cancelled
+                            type: string
+                          type: array
+                        ifExists:
+                          enum:
+                          - Run
+                          - Fail
+                          - Skip
+                          type: string
                       required:
                       - dagName
                       type: object
@@ -3343,6 +3456,8 @@ spec:
                               items:
                                 type: string
                               type: array
+                            group:
+                              type: string
                             logicalDate:
                               type: string
                             offset:
@@ -3674,6 +3789,20 @@ spec:
                           type: string
                         wait:
                           type: boolean
+                        allowedPhases:
+                          items:
+                            enum:
+                            - Succeeded
+                            - Failed
+                            - Cancelled
+                            type: string
+                          type: array
+                        ifExists:
+                          enum:
+                          - Run
+                          - Fail
+                          - Skip
+                          type: string
                       required:
                       - dagName
                       type: object
@@ -3761,6 +3890,8 @@ spec:
                               items:
                                 type: string
                               type: array
+                            group:
+                              type: string
                             logicalDate:
                               type: string
                             offset:
@@ -4002,7 +4133,7 @@ spec:
                       description: Runs any image.
                       properties:
                         image:
-                          description: The image. It is not a template.
+                          description: The image. As a template it sees neither `conf` nor XComs.
                           minLength: 1
                           type: string
                         command:
@@ -4132,8 +4263,24 @@ spec:
                           type: string
                           description: The new run's `run_id` in templates.
                         wait:
-                          description: Whether to wait for the run, and fail unless it succeeds.
+                          description: Whether to wait for the run, and fail unless it ends in one of `allowedPhases`.
                           type: boolean
+                        allowedPhases:
+                          description: The endings of the run that the task accepts.
+                          items:
+                            enum:
+                            - Succeeded
+                            - Failed
+                            - Cancelled
+                            type: string
+                          type: array
+                        ifExists:
+                          description: What to do if the Dag already has a run for `logicalDate`.
+                          enum:
+                          - Run
+                          - Fail
+                          - Skip
+                          type: string
                       required:
                       - dagName
                       type: object
@@ -4251,6 +4398,9 @@ spec:
                               items:
                                 type: string
                               type: array
+                            group:
+                              type: string
+                              description: A group whose tasks to wait for.
                             logicalDate:
                               type: string
                               description: 'The other run''s logical date. Absent: this run''s.'
@@ -4693,6 +4843,20 @@ spec:
                                 type: string
                               wait:
                                 type: boolean
+                              allowedPhases:
+                                items:
+                                  enum:
+                                  - Succeeded
+                                  - Failed
+                                  - Cancelled
+                                  type: string
+                                type: array
+                              ifExists:
+                                enum:
+                                - Run
+                                - Fail
+                                - Skip
+                                type: string
                             required:
                             - dagName
                             type: object
@@ -4780,6 +4944,8 @@ spec:
                                     items:
                                       type: string
                                     type: array
+                                  group:
+                                    type: string
                                   logicalDate:
                                     type: string
                                   offset:
@@ -5111,6 +5277,20 @@ spec:
                                 type: string
                               wait:
                                 type: boolean
+                              allowedPhases:
+                                items:
+                                  enum:
+                                  - Succeeded
+                                  - Failed
+                                  - Cancelled
+                                  type: string
+                                type: array
+                              ifExists:
+                                enum:
+                                - Run
+                                - Fail
+                                - Skip
+                                type: string
                             required:
                             - dagName
                             type: object
@@ -5198,6 +5378,8 @@ spec:
                                     items:
                                       type: string
                                     type: array
+                                  group:
+                                    type: string
                                   logicalDate:
                                     type: string
                                   offset:
@@ -5529,6 +5711,20 @@ spec:
                                 type: string
                               wait:
                                 type: boolean
+                              allowedPhases:
+                                items:
+                                  enum:
+                                  - Succeeded
+                                  - Failed
+                                  - Cancelled
+                                  type: string
+                                type: array
+                              ifExists:
+                                enum:
+                                - Run
+                                - Fail
+                                - Skip
+                                type: string
                             required:
                             - dagName
                             type: object
@@ -5616,6 +5812,8 @@ spec:
                                     items:
                                       type: string
                                     type: array
+                                  group:
+                                    type: string
                                   logicalDate:
                                     type: string
                                   offset:
@@ -5947,6 +6145,20 @@ spec:
                                 type: string
                               wait:
                                 type: boolean
+                              allowedPhases:
+                                items:
+                                  enum:
+                                  - Succeeded
+                                  - Failed
+                                  - Cancelled
+                                  type: string
+                                type: array
+                              ifExists:
+                                enum:
+                                - Run
+                                - Fail
+                                - Skip
+                                type: string
                             required:
                             - dagName
                             type: object
@@ -6034,6 +6246,8 @@ spec:
                                     items:
                                       type: string
                                     type: array
+                                  group:
+                                    type: string
                                   logicalDate:
                                     type: string
                                   offset:

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 from urllib.parse import quote
@@ -17,6 +17,7 @@ from dagpod_controller.cluster.credentials import Credentials, load_credentials
 from dagpod_controller.cluster.interface import (
     CUSTOM_KINDS,
     PODS,
+    RUNS,
     AlreadyExists,
     Change,
     ClusterError,
@@ -42,6 +43,7 @@ _CALL = aiohttp.ClientTimeout(total=30, sock_connect=5)
 _STREAM = aiohttp.ClientTimeout(sock_connect=5)
 _WATCH = aiohttp.ClientTimeout(sock_connect=5, sock_read=_WATCH_SECONDS + 5)
 _MERGE_PATCH = {"Content-Type": "application/merge-patch+json"}
+_JSON_PATCH = {"Content-Type": "application/json-patch+json"}
 _METADATA = {"Accept": "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"}
 _METADATA_LIST = {"Accept": "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"}
 _ERRORS = {401: Unauthorized, 403: Forbidden, 404: NotFound, 409: Conflict, 410: Expired, 429: Unavailable}
@@ -156,7 +158,7 @@ class ApiServer:
         self,
         method: str,
         path: str,
-        body: Json | None = None,
+        body: Json | Sequence[Json] | None = None,
         *,
         params: Mapping[str, str] | None = None,
         headers: Mapping[str, str] | None = None,
@@ -244,9 +246,18 @@ class ApiServer:
         return await self.request("PUT", path_of(kind, *key_of(body)), _typed(kind, body))
 
     async def replace_status(self, kind: Kind, key: Key, version: str, status: Json) -> Json:
-        # The server keeps a custom resource's spec and metadata, so they need not travel.
-        body = _typed(kind, {"metadata": key._asdict() | {"resourceVersion": version}, "status": status})
-        reply = await self.request("PUT", path_of(kind, *key, "status"), body, headers=_METADATA)
+        path = path_of(kind, *key, "status")
+        if kind == RUNS:
+            # The cheapest write: the server keeps the spec and the metadata, so they need not travel.
+            body = _typed(kind, {"metadata": key._asdict() | {"resourceVersion": version}, "status": status})
+            reply = await self.request("PUT", path, body, headers=_METADATA)
+        else:
+            # That forgets who applied a label, and the other kinds are applied again and again.
+            steps = [
+                {"op": "replace", "path": "/metadata/resourceVersion", "value": version},
+                {"op": "add", "path": "/status", "value": status},
+            ]
+            reply = await self.request("PATCH", path, steps, headers=_JSON_PATCH | _METADATA)
         metadata: Json = reply["metadata"]
         return metadata
 

@@ -14,7 +14,7 @@ _NAME = re.compile(r"(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z
 _LABEL_VALUE = re.compile(r"([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?")
 
 
-def encode(body: Json, *, sort: bool = False) -> bytes:
+def encode(body: object, *, sort: bool = False) -> bytes:
     try:
         return orjson.dumps(body, option=orjson.OPT_SORT_KEYS if sort else None)
     except orjson.JSONEncodeError as error:

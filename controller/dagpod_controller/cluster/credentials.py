@@ -51,7 +51,10 @@ class Credentials:
         if self.renew:
             async with self._renewing:
                 if time.monotonic() - self._renewed >= _RENEW_SECONDS:
-                    self.authorization = await asyncio.to_thread(self.renew)
+                    try:
+                        self.authorization = await asyncio.to_thread(self.renew)
+                    except Exception as error:  # A plugin's library raises whatever its provider's does.
+                        raise Unauthorized(f"cannot get credentials: {error}") from error
                     self._renewed = time.monotonic()
         return self.impersonation + ([("Authorization", self.authorization)] if self.authorization else [])
 
@@ -183,7 +186,7 @@ def _plugin(cluster: Json, user: Json, tls: ssl.SSLContext) -> Callable[[], str 
             if loaded.cert_file:
                 tls.load_cert_chain(loaded.cert_file, loaded.key_file)
             elif not loaded.api_key:
-                raise Unauthorized("the kubeconfig's credential plugin gave no token and no certificate")
+                raise ValueError("the kubeconfig's plugin gave no token and no certificate")
         return _authorization(loaded)
 
     return renew

@@ -16,10 +16,10 @@ from dagpod_controller.api.base import Json
 from dagpod_controller.cluster.bodies import admitted, applied, merge_patched, received
 from dagpod_controller.cluster.interface import (
     BACKFILLS,
+    CUSTOM_KINDS,
     DAGS,
     NAMESPACES,
     PODS,
-    POOLS,
     RUNS,
     AlreadyExists,
     Change,
@@ -50,10 +50,9 @@ _SERVER_FIELDS = (
 )
 _FIRST_STATUS: dict[Kind, Json] = {
     **{kind: {"observedGeneration": -1} for kind in (DAGS, RUNS, BACKFILLS)},
-    POOLS: {},
     PODS: {"phase": "Pending"},
 }
-"""The kinds that have a status subresource."""
+_HAVE_STATUS = (*CUSTOM_KINDS, PODS)
 
 
 class _Write(NamedTuple):
@@ -71,6 +70,15 @@ class _Write(NamedTuple):
 
 def _with_metadata(body: Json, **fields: object) -> Json:
     return body | {"metadata": body["metadata"] | fields}
+
+
+def _with_status(body: Json, status: Json | None) -> Json:
+    rest = {field: value for field, value in body.items() if field != "status"}
+    return rest if status is None else rest | {"status": status}
+
+
+def _finalizers(body: Json) -> set[str]:
+    return set(body["metadata"].get("finalizers", ()))
 
 
 def _owners(body: Json | None) -> list[str]:
@@ -165,7 +173,9 @@ class MemoryCluster:
         await asyncio.sleep(0)
         old = self._find(kind, key)
         self._require(kind, old, {"resourceVersion": version})
-        metadata: Json = self._store(kind, old, old | {"status": received(status)})["metadata"]
+        metadata: Json = self._store(
+            kind, old, old | {"status": _FIRST_STATUS.get(kind, {}) | received(status)}
+        )["metadata"]
         return metadata
 
     async def patch(self, kind: Kind, key: Key, patch: Json) -> Json:
@@ -248,9 +258,9 @@ class MemoryCluster:
             metadata["name"] = prefix[:58] + "".join(self._random.choices(_SUFFIX_LETTERS, k=5))
         metadata["uid"] = str(uuid.UUID(int=self._random.getrandbits(128), version=4))
         metadata["creationTimestamp"] = self._time()
-        if kind in _FIRST_STATUS:
+        if kind in _HAVE_STATUS:
             metadata["generation"] = 1
-            body = body | {"status": _FIRST_STATUS[kind]}
+            body = _with_status(body, _FIRST_STATUS.get(kind))
         body = admitted(kind, body | {"metadata": metadata})
         key = key_of(body)
         if key in self._objects[kind]:
@@ -268,8 +278,10 @@ class MemoryCluster:
         new = admitted(kind, new)
         if old.get("immutable") and any(new.get(field) != old.get(field) for field in ("data", "binaryData")):
             raise Invalid(f'{kind.name} "{key_of(old).name}" is invalid: data: field is immutable')
-        if kind in _FIRST_STATUS:
-            new["status"] = old["status"]
+        if "deletionTimestamp" in old["metadata"] and _finalizers(new) - _finalizers(old):
+            raise Invalid("no new finalizers can be added if the object is being deleted")
+        if kind in _HAVE_STATUS:
+            new = _with_status(new, old.get("status"))
             new["metadata"]["generation"] += new.get("spec") != old.get("spec")
         if new["metadata"].get("deletionGracePeriodSeconds") == 0 and "finalizers" not in new["metadata"]:
             self._remove(kind, old)

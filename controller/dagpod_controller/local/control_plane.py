@@ -5,9 +5,8 @@ Only the API server has a port, on loopback. etcd listens on a socket in a folde
 
 import asyncio
 import base64
-import os
 import socket
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 
@@ -15,16 +14,14 @@ import yaml
 
 from dagpod_controller.api.crds import crds
 from dagpod_controller.cluster.api_server import ApiServer, connect
-from dagpod_controller.cluster.background import in_background
-from dagpod_controller.cluster.interface import ClusterError, Kind, Unavailable
+from dagpod_controller.cluster.interface import Kind, Unavailable
 from dagpod_controller.local.certificates import LOOPBACK, write_certificates
+from dagpod_controller.local.daemon import daemon, until_answered
 from dagpod_controller.local.errors import LocalError
-from dagpod_controller.local.processes import Processes, open_processes, terminate
+from dagpod_controller.local.processes import open_processes
 
 CRDS = Kind("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions")
 
-_START_SECONDS = 120
-_STOP_SECONDS = 2
 _ETCD = "unix://etcd:2379"
 """A socket of that name in the working directory, so that a long path cannot exceed a socket's limit."""
 _PEER = "unix://etcd:2380"
@@ -87,43 +84,6 @@ def write_private(path: Path, text: str) -> None:
     draft.touch(0o600)
     draft.write_text(text)
     draft.replace(path)
-
-
-async def until_answered(what: str, call: Callable[[], Awaitable[object]]) -> None:
-    """Repeats a call to something that is starting, until it raises no ClusterError."""
-    last = "no answer"
-    with suppress(TimeoutError):
-        async with asyncio.timeout(_START_SECONDS):
-            while True:
-                try:
-                    await call()
-                except ClusterError as error:
-                    last = str(error)
-                    await asyncio.sleep(0.05)
-                else:
-                    return
-    raise LocalError(f"{what} was not ready after {_START_SECONDS} s: {last}")
-
-
-def _tail(log: Path) -> str:
-    return "\n".join(log.read_text(errors="replace").splitlines()[-8:])
-
-
-@asynccontextmanager
-async def daemon(processes: Processes, argv: list[str], log: Path) -> AsyncIterator[None]:
-    """A program that runs in the log's folder while the block does. If it ends, the block fails."""
-
-    async def expect_no_end(process: asyncio.subprocess.Process) -> None:
-        code = await process.wait()
-        raise LocalError(f"{log.stem} ended with exit code {code}. The end of {log}:\n{_tail(log)}")
-
-    with log.open("wb") as output:
-        async with processes.spawn(argv, env=os.environ, cwd=log.parent, output=output.fileno()) as process:
-            try:
-                async with in_background(expect_no_end(process)):
-                    yield
-            finally:
-                await terminate(process, _STOP_SECONDS)
 
 
 class ControlPlane:

@@ -42,6 +42,7 @@ class ProcessNode:
     async def run(self) -> None:
         """Runs pods until it is cancelled. Its processes then get two seconds to end."""
         log.info(NOTICE)
+        self._folders.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         shutil.rmtree(self._folders.pods, ignore_errors=True)
         async with open_processes() as processes, asyncio.TaskGroup() as tasks:
             tasks.create_task(self._remove_deleted_claims())

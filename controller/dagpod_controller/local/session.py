@@ -22,7 +22,7 @@ from dagpod_controller.store.root import Store
 
 def local_settings(folder: Path, **changes: Any) -> Settings:
     """For a controller whose pods are processes of this Python, and whose store is in `folder`."""
-    (store := folder.absolute() / "store").mkdir(exist_ok=True)
+    (store := folder.absolute() / "store").mkdir(mode=0o700, exist_ok=True)
     command = [sys.executable, "-m", "dagpod.runner"]
     return Settings(**{"local": True, "runtime_command": command, "store_url": store.as_uri(), **changes})
 

@@ -1,0 +1,79 @@
+"""Keeps a cluster's definitions in step with the files of a folder."""
+
+import asyncio
+from collections.abc import Callable, Hashable
+from functools import partial
+from pathlib import Path
+
+from dagpod_controller.api.base import Json
+from dagpod_controller.authoring import fingerprint
+from dagpod_controller.cluster.interface import (
+    BACKFILLS,
+    DAGS,
+    RUNS,
+    Cluster,
+    ClusterError,
+    Key,
+    Kind,
+    key_of,
+)
+from dagpod_controller.local.pod import patiently
+from dagpod_controller.manifests import Finding, Manifest, load
+from dagpod_controller.manifests.apply import apply, in_namespace
+
+_POLL_SECONDS = 0.25
+
+
+class DagFolder:
+    """It deletes nothing, and a file that breaks keeps its last good Dags. Saving a file starts no run."""
+
+    def __init__(self, folder: Path, cluster: Cluster, namespace: str, say: Callable[[str], None]) -> None:
+        self._folder = folder
+        self._cluster = cluster
+        self._namespace = namespace
+        self._say = say
+        self._fingerprint: Hashable = None
+        self._findings: list[Finding] = []
+        self._applied: dict[tuple[Kind, Key], Json] = {}
+
+    def errors(self) -> list[tuple[str, int | None, str]]:
+        return [(each.file, each.line, each.message) for each in self._findings if each.severity == "error"]
+
+    async def run(self) -> None:
+        while True:
+            # Taken before the files are read, so that a change during the reading is seen next time.
+            current = await asyncio.to_thread(fingerprint, self._folder)
+            if current != self._fingerprint:
+                self._fingerprint = current
+                await self._sync()
+            await asyncio.sleep(_POLL_SECONDS)
+
+    async def _sync(self) -> None:
+        loaded = await asyncio.to_thread(load, [self._folder])
+        findings, stated = list(loaded.findings), set()
+        for manifest in loaded.resources:
+            if manifest.kind in (RUNS, BACKFILLS) or "name" not in manifest.body["metadata"]:
+                continue
+            stated.add(identity := (manifest.kind, key_of(in_namespace(manifest, self._namespace))))
+            try:
+                await self._apply(identity, manifest)
+            except ClusterError as error:
+                findings.append(Finding(manifest.file, manifest.line, str(error), "error"))
+        for finding in findings:
+            if finding not in self._findings:
+                self._say(f"{finding.severity}: {finding}")
+        self._findings = findings
+        if not self.errors():
+            for kind, key in self._applied.keys() - stated:
+                del self._applied[kind, key]
+                if kind == DAGS:
+                    self._say(
+                        f"dag/{key.name} is in no file now, and stays until `kubectl delete dag {key.name}`"
+                    )
+
+    async def _apply(self, identity: tuple[Kind, Key], manifest: Manifest) -> None:
+        if self._applied.get(identity) != manifest.body:
+            outcome = await patiently(partial(apply, self._cluster, self._namespace, manifest))
+            self._applied[identity] = manifest.body
+            if manifest.kind == DAGS and outcome != "unchanged":
+                self._say(f"dag/{identity[1].name} {outcome}")
