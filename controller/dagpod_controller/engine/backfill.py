@@ -18,7 +18,14 @@ from dagpod_controller.api.base import Json, next_condition
 from dagpod_controller.api.dag import DagSpec
 from dagpod_controller.api.run_status import FINISHED, Phase
 from dagpod_controller.engine.schedule_runs import is_active
-from dagpod_controller.engine.timetable import ScheduleError, Tick, Timetable, read_range, timetable_of
+from dagpod_controller.engine.timetable import (
+    EARLIEST,
+    ScheduleError,
+    Tick,
+    Timetable,
+    read_range,
+    timetable_of,
+)
 
 Action = Literal["Create", "Redo", "Skip"]
 Outcome = Literal["succeeded", "failed", "skipped"]
@@ -42,42 +49,46 @@ def action_for(redo: Redo, phase: str | None) -> Action:
     return "Redo" if wanted and phase in FINISHED else "Skip"
 
 
+def _range_of(timetable: Timetable, spec: BackfillSpec, now: datetime) -> tuple[datetime, datetime]:
+    start, end = read_range(spec.start_date, spec.end_date, timetable.zone)
+    return start or now, min(end or now, now)
+
+
 def ticks_of(
     timetable: Timetable, spec: BackfillSpec, now: datetime, cursor: datetime | None
 ) -> Iterator[Tick]:
     """The backfill's runs that are due by `now` and later than `cursor`, oldest first."""
-    if timetable.cadence is None:
-        raise ScheduleError(
-            "dagName", f"the Dag {spec.dag_name!r} has no repeating schedule to take dates from"
-        )
-    stated_start, stated_end = read_range(spec.start_date, spec.end_date, timetable.zone)
-    start, end = stated_start or now, min(stated_end or now, now)
-    if end - start > LONGEST_RANGE_YEARS * timedelta(days=365.25):
-        raise ScheduleError("startDate", f"a backfill covers at most {LONGEST_RANGE_YEARS} years")
+    start, end = _range_of(timetable, spec, now)
     ticks = timetable.ticks_from(max(start, (cursor and timetable.after(cursor)) or start))
     return takewhile(lambda tick: tick.logical_date <= end and tick.run_after <= now, ticks)
 
 
-def checked_ticks(dag: DagSpec, spec: BackfillSpec, now: datetime, cursor: datetime | None) -> Iterator[Tick]:
-    """Like `ticks_of`, and raises a ScheduleError on the way if the backfill cannot be carried out."""
+def check_backfill(dag: DagSpec, spec: BackfillSpec, now: datetime) -> None:
+    """Raises a ScheduleError for a backfill that cannot be carried out."""
+    timetable = timetable_of(dag)
     if unknown := sorted(set(spec.tasks) - {task.id for task in dag.tasks}):
         raise ScheduleError("tasks", f"the Dag {spec.dag_name!r} has no task {unknown[0]!r}")
-    count = 0
-    for count, tick in enumerate(ticks_of(timetable_of(dag), spec, now, cursor), 1):
-        if count > MOST_DATES:
-            raise ScheduleError("endDate", f"the range has more than {MOST_DATES:,} dates: split it up")
-        yield tick
-    if count == 0 and cursor is None:
+    if timetable.cadence is None:
+        raise ScheduleError(
+            "dagName", f"the Dag {spec.dag_name!r} has no repeating schedule to take dates from"
+        )
+    start, end = _range_of(timetable, spec, now)
+    if end - start > LONGEST_RANGE_YEARS * timedelta(days=365.25):
+        raise ScheduleError("startDate", f"a backfill covers at most {LONGEST_RANGE_YEARS} years")
+    if next(ticks_of(timetable, spec, now, cursor=None), None) is None:
         raise ScheduleError(
             "endDate",
             f"the schedule {dag.schedule!r} has no run that is due with a logical date "
             f"from {spec.start_date} to {spec.end_date}",
         )
+    if timetable.cadence.rough_count(max(start, EARLIEST), end) > MOST_DATES:
+        raise ScheduleError("endDate", f"the range has more than {MOST_DATES:,} dates: split it up")
 
 
 def backfill_dates(dag: DagSpec, spec: BackfillSpec, now: datetime) -> list[Tick]:
     """The runs of a backfill that begins `now`. Raises a ScheduleError if it cannot be carried out."""
-    return list(checked_ticks(dag, spec, now, cursor=None))
+    check_backfill(dag, spec, now)
+    return list(ticks_of(timetable_of(dag), spec, now, cursor=None))
 
 
 def outcome_of(entry: BackfillRun, run: Json | None, *, live: bool) -> Outcome | None:

@@ -39,6 +39,10 @@ class Cron:
     def round_down(self, moment: datetime, origin: datetime) -> datetime:
         return self.before(moment + moment.resolution)
 
+    def rough_count(self, start: datetime, end: datetime) -> int:
+        """About how many ticks lie between two moments, without walking them."""
+        return self._fields.count_whole_days((start - EPOCH) // SECOND, (end - EPOCH) // SECOND)
+
     def _first_from(self, instant: int) -> int:
         tick = self._first_on_clock(instant)
         for shift in self._disturbances(instant, tick):

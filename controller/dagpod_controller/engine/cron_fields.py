@@ -96,6 +96,13 @@ class CronFields:
         found = self._nearest_day(day - (index < 0), -1)
         return found * DAY + self._time(index if found == day else self._times_a_day[-1])
 
+    def count_whole_days(self, start: int, end: int) -> int:
+        """The matches on the days that lie wholly between two times."""
+        days, day = 0, start // DAY
+        while (day := self._nearest_day(day + 1, 1)) < end // DAY:
+            days += 1
+        return days * len(self._times_a_day)
+
     def _time(self, index: int) -> int:
         rest, second = divmod(index, len(self._seconds))
         hour, minute = divmod(rest, len(self._minutes))

@@ -58,6 +58,9 @@ class Every:
     def round_down(self, moment: datetime, origin: datetime) -> datetime:
         return moment - (moment - origin) % self.period
 
+    def rough_count(self, start: datetime, end: datetime) -> int:
+        return (end - start) // self.period
+
 
 @dataclass(frozen=True, slots=True)
 class Timetable:

@@ -9,8 +9,6 @@ from datetime import datetime, timedelta
 from itertools import islice
 from typing import NamedTuple
 
-from pydantic import ValidationError
-
 from dagpod_controller.api.backfill import BackfillRun, BackfillSpec, BackfillStatus, DagBackfill
 from dagpod_controller.api.base import Json
 from dagpod_controller.api.dag import DagSpec
@@ -21,13 +19,13 @@ from dagpod_controller.engine.backfill import (
     Obstacle,
     Outcome,
     action_for,
-    checked_ticks,
+    check_backfill,
     dates_done,
     summarized,
     tallied,
     ticks_of,
 )
-from dagpod_controller.engine.checks import Problem, schema_problems
+from dagpod_controller.engine.checks import Problem, parse_resource
 from dagpod_controller.engine.schedule_runs import dated_run_name, is_active
 from dagpod_controller.engine.schedule_status import is_ready
 from dagpod_controller.engine.timetable import ScheduleError, Timetable, timetable_of
@@ -45,7 +43,7 @@ class _Course(NamedTuple):
 
     basis: tuple[object, ...]
     timetable: Timetable
-    total: int | None
+    total: int
     obstacle: Obstacle | None
 
 
@@ -96,11 +94,10 @@ class Backfills:
             return None
         recorded = BackfillStatus.model_validate(body.get("status", {}))
         status, cancel, wake = recorded, bool(body["spec"].get("cancel")), None
+        backfill, problems = parse_resource(DagBackfill, body)
         try:
-            status, obstacle = await self._advance(body, DagBackfill.model_validate(body))
-        except ValidationError as error:
-            obstacle = Obstacle(
-                "InvalidBackfill", "; ".join(map(str, schema_problems(DagBackfill, error))), True
+            status, obstacle = (
+                await self._advance(body, backfill) if backfill else (status, _invalid(problems))
             )
         except (Forbidden, Invalid, StoreError) as error:
             obstacle = Obstacle(
@@ -141,16 +138,16 @@ class Backfills:
         basis = (began, *(b["metadata"][field] for b in (body, dag) for field in ("uid", "generation")))
         if key not in self._courses or self._courses[key].basis != basis:
             dag_spec = DagSpec.model_validate(dag["spec"])
+            timetable = timetable_of(dag_spec)
             total, obstacle = dates_done(status) + len(status.active), None
             try:
-                for _ in checked_ticks(dag_spec, backfill.spec, began, status.cursor):
+                check_backfill(dag_spec, backfill.spec, began)
+                for _ in ticks_of(timetable, backfill.spec, began, status.cursor):
                     if (total := total + 1) % _DATES_PER_PASS == 0:
                         await asyncio.sleep(0)
             except ScheduleError as error:
-                obstacle = Obstacle(
-                    "InvalidBackfill", str(Problem((error.field,), error.message)), fatal=True
-                )
-            self._courses[key] = _Course(basis, timetable_of(dag_spec), total, obstacle)
+                obstacle = _invalid([Problem((error.field,), error.message)])
+            self._courses[key] = _Course(basis, timetable, total, obstacle)
         return self._courses[key]
 
     async def _take_up(
@@ -174,6 +171,10 @@ class Backfills:
                 if (room := room - 1) == 0:
                     break
         return tallied(status, fates).model_copy(update={"cursor": cursor})
+
+
+def _invalid(problems: list[Problem]) -> Obstacle:
+    return Obstacle("InvalidBackfill", "; ".join(map(str, problems)), fatal=True)
 
 
 def _can_run(dag: Json) -> bool:
