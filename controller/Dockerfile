@@ -5,13 +5,13 @@ FROM ${BASE} AS wheel
 WORKDIR /src
 RUN pip install --no-cache-dir --no-compile hatchling
 COPY . .
-RUN python -m hatchling build --target wheel
+RUN python -m hatchling build --target wheel \
+    && python -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['dependencies'], sep='\n')" >requirements.txt
 
 FROM ${BASE}
-COPY pyproject.toml constraints.txt /usr/share/dagpod/
+COPY --from=wheel /src/requirements.txt /src/constraints.txt /usr/share/dagpod/
 # The file system is read-only in the cluster, so all bytecode is made here. The base ships none.
 RUN cd /usr/share/dagpod \
-    && python -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['dependencies'], sep='\n')" >requirements.txt \
     && pip install --no-cache-dir --requirement requirements.txt --constraint constraints.txt \
     && python -m compileall -q -j 0 -x '/(test|tests|lib2to3)/' "$(python -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')" \
     && echo 'dagpod:x:1000:1000::/tmp:/usr/sbin/nologin' >>/etc/passwd \
