@@ -118,7 +118,7 @@ async def test_a_run_outlasts_the_controller_and_a_restart(tmp_path):
 
 async def test_saved_files_are_applied_and_their_errors_shown(tmp_path):
     (dags := tmp_path / "dags").mkdir()
-    source = "from dagpod import DAG, task\nwith DAG('saved', description={!r}):\n    task(lambda: 1, task_id='a')()\n"
+    source = "from dagpod import *\nwith DAG('saved', description={!r}): task(lambda: 1, task_id='a')()\n"
 
     def description(name):
         return running.kubectl().run("get", "dag", name, "-ojsonpath={.spec.description}").stdout

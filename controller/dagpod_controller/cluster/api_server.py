@@ -253,7 +253,7 @@ class ApiServer:
             reply = await self.request("PUT", path, body, headers=_METADATA)
         else:
             # That forgets who applied a label, and the other kinds are applied again and again.
-            steps = [
+            steps: Sequence[Json] = [
                 {"op": "replace", "path": "/metadata/resourceVersion", "value": version},
                 {"op": "add", "path": "/status", "value": status},
             ]

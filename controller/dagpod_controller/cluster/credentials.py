@@ -31,7 +31,7 @@ class ConfigurationError(ClusterError):
     """There is no kubeconfig, or it cannot be used."""
 
 
-@dataclass
+@dataclass(repr=False)
 class Credentials:
     server: str
     namespace: str
@@ -182,7 +182,7 @@ def _plugin(cluster: Json, user: Json, tls: ssl.SSLContext) -> Callable[[], str 
     def renew() -> str | None:
         # The package renews a token when it expires, but never a certificate.
         if not loaded.api_key:
-            config.load_kube_config_from_dict(single, client_configuration=loaded)
+            config.load_kube_config_from_dict(single, client_configuration=loaded)  # type: ignore[no-untyped-call]
             if loaded.cert_file:
                 tls.load_cert_chain(loaded.cert_file, loaded.key_file)
             elif not loaded.api_key:
@@ -197,7 +197,7 @@ def _of_this_pod() -> Credentials:
 
     loaded: Any = client.Configuration()
     try:
-        config.load_incluster_config(loaded)
+        config.load_incluster_config(loaded)  # type: ignore[no-untyped-call]
     except config.ConfigException as error:
         raise ValueError(error) from None
     cluster = {"server": loaded.host, "certificate-authority": loaded.ssl_ca_cert}

@@ -36,9 +36,8 @@ class Resync:
         self.rounds_with_misses = 0
         """How many rounds in a row have. More than one or two means that a watch is dead."""
         self._shared = shared
-        self._scopes = [
-            (kind, namespace) for kind in WATCHED for namespace in shared.settings.watch_namespaces or [None]
-        ]
+        namespaces: list[str | None] = [*shared.settings.watch_namespaces] or [None]
+        self._scopes = [(kind, namespace) for kind in WATCHED for namespace in namespaces]
 
     async def once(self) -> None:
         """Afterwards the cache is at least as new as the cluster was before the call."""

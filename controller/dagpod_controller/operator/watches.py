@@ -10,7 +10,6 @@ import logging
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any, cast
 
 import kopf
@@ -24,7 +23,7 @@ from dagpod_controller.operator.shared import Shared
 
 log = logging.getLogger(__name__)
 
-Deliver = Callable[[Kind, Change], object]
+Deliver = Callable[[Kind, Change], None]
 
 WATCH_SECONDS = 15
 """The server ends each watch after this long, so one that lasts a third longer is dead, and is replaced."""
@@ -33,7 +32,11 @@ _PAUSE = 0.5
 
 async def watch(shared: Shared, cluster: ApiServer) -> None:
     """Runs until it is cancelled. When kopf gives up on the API server, it is started again."""
-    deliver = partial(asyncio.get_running_loop().call_soon_threadsafe, shared.cache.observe)
+    loop = asyncio.get_running_loop()
+
+    def deliver(kind: Kind, change: Change) -> None:
+        loop.call_soon_threadsafe(shared.cache.observe, kind, change)
+
     logging.getLogger("kopf").setLevel(logging.WARNING)  # It would tell of every event.
     logging.getLogger("kopf._core.reactor.running").setLevel(logging.ERROR)  # And that it gets no signals.
     while True:
@@ -94,7 +97,8 @@ async def _operate(
 
 def _handler(kind: Kind, deliver: Deliver) -> Any:
     async def on_event(event: kopf.RawEvent, **_: Any) -> None:
-        deliver(kind, Change(event["type"] or "ADDED", cast(Json, event["object"])))
+        if event["type"] != "BOOKMARK":
+            deliver(kind, Change(event["type"] or "ADDED", cast(Json, event["object"])))
 
     return on_event
 
