@@ -179,6 +179,12 @@ async def test_the_termination_message_is_its_last_4096_bytes(bench, target):
     assert (await bench.state(key, "terminated"))["message"] == "0" * 4095 + "7"
 
 
+@pytest.mark.parametrize(("code", "lines"), [(0, []), (1, range(21, 101))])
+async def test_a_failure_with_no_message_can_fall_back_to_its_log(bench, code, lines):
+    key = await bench.start(f"seq 100; exit {code}", terminationMessagePolicy="FallbackToLogsOnError")
+    assert (await bench.state(key, "terminated")).get("message", "").split() == list(map(str, lines))
+
+
 @on_both
 @pytest.mark.parametrize(
     ("command", "message"), [(None, "states no `command`"), (["/no/such"], "images are ignored.*/no/such")]

@@ -2,7 +2,7 @@
 
 import asyncio
 import signal
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from datetime import UTC, datetime
 
 import pytest
@@ -14,6 +14,7 @@ from dagpod_controller.cluster.api_server import connect
 from dagpod_controller.cluster.background import in_background
 from dagpod_controller.cluster.interface import CUSTOM_KINDS, PODS, POOLS, Key, key_of
 from dagpod_controller.cluster.memory import MemoryCluster
+from dagpod_controller.local.control_plane import ControlPlane
 from dagpod_controller.operator import watches
 from dagpod_controller.operator.cache import Cache
 from dagpod_controller.operator.events import EventRecorder
@@ -135,6 +136,23 @@ async def test_watches_survive(api, namespace, control_plane, tmp_path, monkeypa
             await eventually(lambda: cached(shared, POOLS, namespace) == ["a", "b", "c"])
     server.close()
     relay.cut()
+
+
+async def test_watches_survive_a_restart_of_the_api_server(control_plane, tmp_path):
+    plane = ControlPlane(tmp_path, control_plane.kubectl.parent)
+    async with AsyncExitStack() as first_life:
+        await make_pool(await first_life.enter_async_context(plane.run()), "default", "before")
+        async with connect(plane.kubeconfig) as ours:
+            shared = shared_for(ours)
+            async with in_background(watches.watch(shared, ours)):
+                await eventually(lambda: cached(shared, POOLS, "default"))
+                await first_life.aclose()
+                async with plane.run() as again:
+                    await make_pool(again, "default", "after")
+                    await make_pod(again, "default", "after", {RUN_LABEL: "run"})
+                    await eventually(
+                        lambda: len(cached(shared, POOLS, "default") + cached(shared, PODS, "default")) == 3
+                    )
 
 
 async def test_a_list_mends_what_no_watch_told(api, namespace):

@@ -1,18 +1,28 @@
 """A container's output, in a file whose lines start with the time, as the kubelet keeps it."""
 
 import asyncio
+import mmap
 import os
-from collections import deque
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from itertools import accumulate
 from pathlib import Path
+from typing import BinaryIO
 
 _STAMP = "%Y-%m-%dT%H:%M:%S.%f000Z "
 _STAMP_BYTES = len("2027-01-31T09:00:00.000000000Z ")
 _CHUNK = 64 * 1024
 _LARGEST_PIPE = 1024 * 1024
+
+
+def _start_of_last_lines(file: BinaryIO, count: int) -> int:
+    if os.fstat(file.fileno()).st_size == 0:
+        return 0
+    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        start = len(content)
+        while start and count > 0:
+            start, count = content.rfind(b"\n", 0, start - 1) + 1, count - 1
+        return start
 
 
 class ContainerLog:
@@ -51,9 +61,9 @@ class ContainerLog:
         if not self._path.exists():
             return
         with self._path.open("rb") as file:
-            if tail is not None:
-                file.seek(deque(accumulate(map(len, file), initial=0), maxlen=tail + 1)[0])
-            at_line_start = True
+            start = 0 if tail is None else _start_of_last_lines(file, tail)
+            file.seek(start)
+            at_line_start = tail != 0 or self._at_line_start
             while True:
                 chunk = bytearray()
                 while len(chunk) < _CHUNK and (piece := file.readline(_CHUNK)):
@@ -66,6 +76,13 @@ class ContainerLog:
                     await self._grown.wait()
                 else:
                     return
+
+    async def ending(self) -> str:
+        """As much of the end as the kubelet takes for a termination message."""
+        end = b""
+        async for chunk in self.read(follow=False, timestamps=False, tail=80):
+            end = (end + chunk)[-2048:]
+        return end.decode(errors="replace")
 
     def _stamped(self, output: bytes) -> bytes:
         if not output:

@@ -162,6 +162,8 @@ class LocalPod:
                 self._running.remove(process)
         ending = {"exitCode": code if code >= 0 else 128 - code, "reason": "Error" if code else "Completed"}
         message = _termination_message(self._folders.termination_log(self._body, container))
+        if code and not message and container.get("terminationMessagePolicy") == "FallbackToLogsOnError":
+            message = await self.logs[container["name"]].ending()
         return ending | ({"message": message} if message else {})
 
     def _stop(self, grace_seconds: float) -> None:
