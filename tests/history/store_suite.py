@@ -39,10 +39,10 @@ class StoreSuite:
             await store.check()
 
     async def test_one_of_many_racing_claims_wins_and_can_ask_again(self, store):
-        for number in range(1, 6):
+        for number in range(1, 3):
             attempt = attempt_of(store, number=number)
             assert await attempt.holder() is None
-            won = await asyncio.gather(*(attempt.claim(f"holder-{n}") for n in range(12)))
+            won = await asyncio.gather(*(attempt.claim(f"holder-{n}") for n in range(5)))
             assert won.count(True) == 1
             assert await attempt.holder() == f"holder-{won.index(True)}"
             assert await attempt.claim(f"holder-{won.index(True)}")

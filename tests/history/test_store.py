@@ -5,9 +5,7 @@ import pytest
 from dagpod_controller.store.errors import LayoutError, StoreError
 from dagpod_controller.store.root import Store
 from tests.history.calls import Calls
-
-pytest.register_assert_rewrite("tests.history.store_suite")
-from tests.history.store_suite import StoreSuite, attempt_of  # noqa: E402
+from tests.history.store_suite import StoreSuite, attempt_of
 
 
 @pytest.fixture

@@ -1,18 +1,21 @@
 """A real S3 server on loopback. `weed` must be on PATH."""
 
 import json
+import os
 import secrets
 import socket
 import subprocess
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 import requests
 
 _HOST = "127.0.0.1"
-_PORTS = [f"{part}.{port}" for part in ("master", "volume", "filer", "s3") for port in ("port", "port.grpc")]
+_PARTS = ("master", "volume", "filer", "s3")
+_PORTS = [f"{part}.{port}" for part in _PARTS for port in ("port", "port.grpc")]
 
 
 @dataclass(frozen=True)
@@ -82,10 +85,12 @@ def s3_server(tmp_path_factory):
         "volume.minFreeSpace": "100MiB",
     }
     command = ["weed", "server", *(f"-{name}={value}" for name, value in options.items())]
+    # A young master pauses for a long time between the volumes of one bucket.
+    environment = os.environ | {"WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}
     output = folder / "output"
     with (
         output.open("wb") as file,
-        subprocess.Popen(command, cwd=folder, stdout=file, stderr=file) as process,
+        subprocess.Popen(command, cwd=folder, env=environment, stdout=file, stderr=file) as process,
     ):
         try:
             deadline = time.monotonic() + 120
@@ -96,3 +101,5 @@ def s3_server(tmp_path_factory):
             yield server
         finally:
             process.kill()
+            for part in _PARTS:
+                Path(f"/tmp/seaweedfs-{part}-grpc-{ports[f'{part}.port.grpc']}.sock").unlink(missing_ok=True)

@@ -5,10 +5,8 @@ import pytest
 from dagpod_controller.store.errors import StoreError
 from dagpod_controller.store.root import Store
 from tests.history.calls import Calls
+from tests.history.store_suite import StoreSuite, attempt_of
 from tests.services.seaweedfs import s3_server  # noqa: F401
-
-pytest.register_assert_rewrite("tests.history.store_suite")
-from tests.history.store_suite import StoreSuite, attempt_of  # noqa: E402
 
 
 @pytest.fixture(scope="module")

@@ -12,6 +12,10 @@ from dagpod_controller.client.keys import Keys, require_env_value, require_key
 from dagpod_controller.client.session import Session
 from dagpod_controller.cluster.interface import SECRETS, NotFound
 
+_FIELDS = ("conn_type", "description", "host", "login", "password", "schema", "port", "extra", "uri")
+_DERIVED = ("id", "conn_id", "is_encrypted", "is_extra_encrypted", "extra_dejson", "get_uri", "team_name")
+"""What Airflow's listings add to the fields."""
+
 
 class ConnectionInfo(NamedTuple):
     """What is safe to show. A host can be a secret too, such as a webhook's address, so it has no path."""
@@ -25,14 +29,35 @@ class ConnectionInfo(NamedTuple):
 
 
 def _describe(conn_id: str, text: str) -> ConnectionInfo:
-    from dagpod.connections import parse_connection
+    from dagpod.connections import Connection
+    from dagpod.errors import TaskError
 
     try:
-        connection = parse_connection(conn_id, text)
-    except ValueError as error:
+        connection = Connection.parse(conn_id, text)
+    except TaskError as error:
         return ConnectionInfo(conn_id, problem=str(error))
-    host = re.split(r"[/?#]", (connection.host or "").rpartition("@")[2].split("://")[-1])[0]
+    host = re.split(r"[/?#]", str(connection.host or "").rpartition("@")[2].split("://")[-1])[0]
     return ConnectionInfo(conn_id, connection.conn_type, host or None, connection.port)
+
+
+def _as_text(conn_id: str, value: object) -> str:
+    """Tasks would pass over a field that they do not know, so it is refused here."""
+    if isinstance(value, str):
+        text = value.lstrip("\ufeff").strip()
+        try:
+            value = json.loads(text)
+        except (ValueError, RecursionError):
+            return text
+    if not isinstance(value, Mapping):
+        raise ClientError(f"the connection {conn_id!r} must be a URI or a JSON object")
+    fields = {"extra": value.get("extra_dejson")} | {
+        name: value[name] for name in value if name not in _DERIVED
+    }
+    if unknown := [name for name in fields if name not in _FIELDS]:
+        raise ClientError(
+            f"the connection {conn_id!r} has no field {unknown[0]!r}{suggestion(unknown[0], _FIELDS)}"
+        )
+    return json.dumps({name: field for name, field in fields.items() if field is not None})
 
 
 class Connections:
@@ -55,10 +80,7 @@ class Connections:
 
     async def set_all(self, values: Mapping[str, object]) -> None:
         """Takes what `airflow connections export` writes. Nothing is set if any is refused."""
-        texts = {
-            conn_id: value.strip() if isinstance(value, str) else json.dumps(value)
-            for conn_id, value in values.items()
-        }
+        texts = {conn_id: _as_text(conn_id, value) for conn_id, value in values.items()}
         for conn_id, text in texts.items():
             require_key(conn_id, "connection")
             require_env_value(text, f"the connection {conn_id}")

@@ -1,6 +1,6 @@
 """Clearing and marking tasks."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dagpod_controller.api import limits
 from dagpod_controller.api.base import Json
@@ -14,6 +14,9 @@ from dagpod_controller.client.runs import Runs, is_archived, live_annotations, r
 from dagpod_controller.client.session import Session, winning_races
 from dagpod_controller.cluster.interface import DAGS, RUNS, Conflict, NotFound
 from dagpod_controller.store.summary import LONGEST_PAGE, RunQuery, RunSummary, history_id_of
+
+if TYPE_CHECKING:
+    from dagpod_controller.engine.plan import Plan
 
 
 class Preview(NamedTuple):
@@ -33,9 +36,12 @@ class Interventions:
     ) -> list[str]:
         """The tasks of a run that it would touch."""
         run = await self._runs.get(name, history_id)
-        spec = await self._definition(run, intervention)
-        require_tasks(intervention.tasks, run["spec"].get("tasks") or _ids(spec), f"the run {name}")
-        return _affected(spec, run, intervention)
+        dag = await self._session.find(DAGS, run["spec"]["dagName"]) if _takes_latest(intervention) else None
+        if dag is None and "revision" not in run.get("status", {}):
+            dag = await self._dags.get(run["spec"]["dagName"])
+        plan = _plan(_checked(dag) if dag else await self._runs.definition(run), run)
+        require_tasks(intervention.tasks, plan.order, f"the run {name}")
+        return _affected(plan, run, intervention)
 
     async def preview_range(
         self, dag: str, start: str | None, end: str | None, intervention: Intervention
@@ -47,8 +53,8 @@ class Interventions:
         from dagpod_controller.engine.timetable import ScheduleError, read_range, timetable_of
 
         body = await self._dags.get(dag)
-        name, latest = body["metadata"]["name"], DagSpec.model_validate(body["spec"])
-        require_tasks(intervention.tasks, _ids(latest), f"the Dag {name}")
+        name, latest = body["metadata"]["name"], _checked(body)
+        require_tasks(intervention.tasks, [task.id for task in latest.tasks], f"the Dag {name}")
         try:
             since, until = read_range(start, end, timetable_of(latest).zone)
         except ScheduleError as error:
@@ -57,8 +63,8 @@ class Interventions:
         async for summary in self._runs.all(RunQuery(dag=name, since=since, until=until, limit=LONGEST_PAGE)):
             run = await self._runs.get(summary.name, summary.history_id)
             spec = latest if _takes_latest(intervention) else await self._runs.definition(run)
-            known = set(run["spec"].get("tasks") or _ids(spec))
-            if known.issuperset(intervention.tasks) and (tasks := _affected(spec, run, intervention)):
+            plan = _plan(spec, run)
+            if plan.tasks.keys() >= set(intervention.tasks) and (tasks := _affected(plan, run, intervention)):
                 previews.append(Preview(summary, tasks))
         return previews[::-1]
 
@@ -101,22 +107,27 @@ class Interventions:
         }
         return await self._session.cluster.create(RUNS, {"metadata": metadata, "spec": run["spec"] | changes})
 
-    async def _definition(self, run: Json, intervention: Intervention) -> DagSpec:
-        if _takes_latest(intervention) and (dag := await self._session.find(DAGS, run["spec"]["dagName"])):
-            return DagSpec.model_validate(dag["spec"])
-        return await self._runs.definition(run)
-
 
 def _takes_latest(intervention: Intervention) -> bool:
     return intervention.action == "Clear" and not intervention.keep_revision
 
 
-def _ids(spec: DagSpec) -> list[str]:
-    return [task.id for task in spec.tasks]
+def _checked(body: Json) -> DagSpec:
+    from dagpod_controller.engine.checks import parse_dag
+
+    dag, problems = parse_dag(body)
+    if dag is None or problems:
+        raise ClientError(f"the Dag {body['metadata']['name']} is not ready: {problems[0]}")
+    return dag.spec
 
 
-def _affected(spec: DagSpec, run: Json, intervention: Intervention) -> list[str]:
-    from dagpod_controller.engine.interventions import affected
+def _plan(spec: DagSpec, run: Json) -> "Plan":
     from dagpod_controller.engine.plan import Plan
 
-    return affected(Plan(spec), RunStatus.model_validate(run.get("status", {})), intervention)
+    return Plan(spec, only=run["spec"].get("tasks", ()))
+
+
+def _affected(plan: "Plan", run: Json, intervention: Intervention) -> list[str]:
+    from dagpod_controller.engine.interventions import affected
+
+    return affected(plan, RunStatus.model_validate(run.get("status", {})), intervention)

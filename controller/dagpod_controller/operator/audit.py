@@ -4,12 +4,13 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from dagpod_controller.api import limits
 from dagpod_controller.api.base import Json
 from dagpod_controller.api.names import ACTOR_ANNOTATION, RESTORED_ANNOTATION
 from dagpod_controller.api.run_status import FINISHED
+from dagpod_controller.api.scalars import parse_moment
 from dagpod_controller.cluster.interface import CUSTOM_KINDS, DAGS, EVENTS, NAMESPACES, RUNS, Key, NotFound
 from dagpod_controller.operator.shared import Shared
 from dagpod_controller.store.audit import (
@@ -46,7 +47,7 @@ def _signer(old: Json | None, new: Json) -> str | None:
 
 
 def _entry(
-    body: Json, deed: str, action: Action, time: Any, actor: str | None, detail: str = ""
+    body: Json, deed: str, action: Action, time: datetime, actor: str | None, detail: str = ""
 ) -> AuditEntry:
     name = body["metadata"]["name"]
     return AuditEntry(
@@ -62,7 +63,11 @@ def _entry(
 
 
 def _creation(new: Json) -> Iterator[AuditEntry]:
-    uid, created, spec = new["metadata"]["uid"], new["metadata"]["creationTimestamp"], new["spec"]
+    uid, created, spec = (
+        new["metadata"]["uid"],
+        parse_moment(new["metadata"]["creationTimestamp"]),
+        new["spec"],
+    )
     actor = _annotation(new, ACTOR_ANNOTATION)
     if new["kind"] == RUNS.name:
         if spec.get("runType", "Manual") == "Manual" and not _annotation(new, RESTORED_ANNOTATION):
@@ -104,6 +109,8 @@ def _interventions(old: Json | None, new: Json, now: datetime) -> Iterator[Audit
         restored = _annotation(new, RESTORED_ANNOTATION) is not None
         seen = max(new.get("status", {}).get("appliedInterventions", 0), len(asked) - 1 if restored else 0)
     for position, one in enumerate(asked[seen:], seen):
+        # A time in the future would keep the entry at the top of the log.
+        time = min(parse_moment(one["time"]), now) if "time" in one else now
         options = [option for option in ("upstream", "downstream", "onlyFailed") if one.get(option)]
         options += [f"indexes {one['indexes']}"] if "indexes" in one else []
         detail = ", ".join(one.get("tasks") or ["all tasks"]) + (
@@ -113,7 +120,7 @@ def _interventions(old: Json | None, new: Json, now: datetime) -> Iterator[Audit
             new,
             f"{history_id_of(new)}/{position}",
             one["action"],
-            one.get("time", now),
+            time,
             one.get("actor"),
             detail,
         )

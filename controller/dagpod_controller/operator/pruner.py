@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from dagpod_controller.api.base import Json
 from dagpod_controller.api.names import DAG_LABEL
-from dagpod_controller.cluster.interface import REVISIONS, RUNS, Conflict, Key, NotFound, key_of
+from dagpod_controller.cluster.interface import DAGS, REVISIONS, RUNS, Conflict, Key, NotFound, key_of
 from dagpod_controller.operator.cache import is_settled
 from dagpod_controller.operator.shared import Shared
 from dagpod_controller.store.blobs import each
@@ -23,6 +23,11 @@ _POD_PAUSE = timedelta(seconds=5)
 
 def _end_of(run: Json) -> datetime:
     return datetime.fromisoformat(run["status"].get("endTime") or run["metadata"]["creationTimestamp"])
+
+
+def _is_a_workloads(revision: Json) -> bool:
+    """A StatefulSet's revisions carry the labels of its pods, whatever those are."""
+    return any(owner["kind"] != DAGS.name for owner in revision["metadata"].get("ownerReferences", []))
 
 
 class Pruner:
@@ -83,7 +88,11 @@ class Pruner:
         revisions: dict[Key, Json] = {}
         for namespace in list[str | None](self._shared.settings.watch_namespaces) or [None]:
             listing = await cluster.list(REVISIONS, namespace, labels=DAG_LABEL, metadata_only=True)
-            revisions |= {key_of(revision): revision["metadata"] for revision in listing.items}
+            revisions |= {
+                key_of(revision): revision["metadata"]
+                for revision in listing.items
+                if not _is_a_workloads(revision)
+            }
         used = {
             Key(key.namespace, run.get("status", {}).get("revision", ""))
             for key, run in self._shared.cache.all(RUNS).items()

@@ -20,7 +20,7 @@ _TICK = timedelta(microseconds=1)
 
 def countdown(moment: datetime) -> str:
     """Digits that sort later times first."""
-    return f"{(_END_OF_TIME - moment) // _TICK:018}"
+    return f"{max((_END_OF_TIME - moment) // _TICK, 0):018}"
 
 
 def moment_of(digits: str) -> datetime:
