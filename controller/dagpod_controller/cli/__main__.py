@@ -1,0 +1,3 @@
+from dagpod_controller.cli.main import main
+
+main()

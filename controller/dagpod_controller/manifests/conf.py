@@ -1,0 +1,41 @@
+"""A run's `conf`, as typed on a command line or kept in a file."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from dagpod_controller.api import limits
+from dagpod_controller.api.base import Json
+from dagpod_controller.manifests import typed_json
+from dagpod_controller.manifests.findings import InputError
+from dagpod_controller.manifests.nodes import documents
+from dagpod_controller.manifests.shapes import ANY, Shape
+from dagpod_controller.manifests.text import read_text
+from dagpod_controller.manifests.values import Converter
+
+_STARTS_AS_JSON = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*+[\[{]", re.DOTALL)
+
+
+def parse_data(text: str, shape: Shape = ANY) -> Any:
+    """One value, in JSON or in YAML. Raises InputError."""
+    if _STARTS_AS_JSON.match(text):
+        return typed_json.parse(text, exact=shape is not ANY)
+    nodes = list(documents(text))
+    if len(nodes) > 1:
+        raise InputError("a second YAML document starts here, and only one is wanted", nodes[1].line)
+    return Converter().convert(nodes[0], shape) if nodes else {}
+
+
+def read_conf(argument: str) -> Json:
+    """`@FILE` reads a file, and `@-` standard input. Raises InputError."""
+    text = read_text(Path(argument[1:]).expanduser()) if argument.startswith("@") else argument.strip()
+    if text.startswith("'{") and text.endswith("}'"):  # Windows' cmd hands single quotes on.
+        text = text[1:-1]
+    conf = parse_data(text)
+    if not isinstance(conf, dict):
+        raise InputError('it must be a JSON object, like \'{"city": "Oslo"}\', or @FILE')
+    if (size := len(orjson.dumps(conf))) > limits.CONF_BYTES:
+        raise InputError(f"it has {size:,} bytes, past the limit of {limits.CONF_BYTES // limits.KIB} KiB")
+    return conf

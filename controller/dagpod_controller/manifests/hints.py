@@ -1,0 +1,54 @@
+"""Turns libyaml's syntax errors into the cause that the author of the line would recognise."""
+
+import re
+
+import yaml
+
+from dagpod_controller.manifests.findings import InputError
+
+TEMPLATE_HINT = 'YAML reads an unquoted {{ … }} as a mapping: put the whole value in quotes, like "{{ ds }}"'
+_VALUE = r"^\s*(?:- +)*(?:[\w./-]+: +|- +)"
+_QUOTE_IT = "put the whole value in quotes, or on the lines after a |"
+_CAUSES = [
+    (r"^[ -]*\t", "YAML allows no tabs in indentation: use spaces"),
+    (
+        r"^ *[\u00a0\u2000-\u200b\u3000]",
+        "the indentation holds a no-break or other special space: use plain spaces",
+    ),
+    (r"^(<{7}|={7}|>{7})", "this is the marker of an unresolved merge conflict"),
+    (rf"{_VALUE}\{{[{{%]|{_VALUE}[\[{{][^'\"]*\{{\{{", TEMPLATE_HINT),
+    (
+        rf"{_VALUE}([*@`%])(?![\w-]+\s*$)|{_VALUE}(@)",
+        f"a YAML value cannot start with *, @, ` or %: {_QUOTE_IT}",
+    ),
+    (
+        rf"{_VALUE}(\"[^\"]*\"|'[^']*'|\[[^\]]*\]) *[^ #:,]",
+        f"text follows the closing quote or bracket: {_QUOTE_IT}",
+    ),
+    (r"^\s*(?:- +)*[\w./-]+: +[^\s'\"\[{#][^#]*:( |$)", f"': ' inside a value starts a new key: {_QUOTE_IT}"),
+    (r"^\s*(?:- +)*[A-Za-z][\w-]*:[^\s/]", "a colon after a key needs a space after it"),
+]
+
+
+def explain(error: yaml.MarkedYAMLError, text: str) -> InputError:
+    lines = re.split("\r\n|[\n\r\x85\u2028\u2029]", text.rstrip())
+    problem = error.problem or ""
+    at = min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)
+    opened = error.context_mark.line if error.context_mark else at
+    context = error.context or ""
+    if "escape" in problem:
+        return InputError(
+            f"{problem}: in double quotes a backslash escapes, so use single quotes", opened + 1
+        )
+    if "quoted scalar" in context:
+        return InputError("a quote opens here and is never closed", opened + 1)
+    if "simple key" in context:
+        at = min(opened, at)
+    for pattern, cause in _CAUSES:
+        if re.match(pattern, lines[at][:1000]):
+            return InputError(cause, at + 1)
+    if "flow" in context and opened != at:
+        return InputError(f"{problem} for the bracket that opens on line {opened + 1}", at + 1)
+    if "block" in context or "not allowed" in problem:
+        return InputError(f"{problem}: check the indentation of this line and the one before it", at + 1)
+    return InputError(f"{problem} {context}".strip(), at + 1)
