@@ -129,7 +129,9 @@ async def test_saved_files_are_applied_and_their_errors_shown(tmp_path):
         (dags / "saved.py").write_text("import dagpod\n1 / 0\n")
         await eventually(lambda: "saved.py:2: ZeroDivisionError" in running.output.read_text())
         assert description("saved") == "first"
-        (dags / "saved.py").write_text(source.format("second"))
+        (dags / "saved.py").write_text(source.replace("{!r}", "Variable.get('late')"))
+        await eventually(lambda: "late" in running.output.read_text().rpartition("ZeroDivisionError")[2])
+        running.kubectl()("create", "configmap", "dagpod-variables", "--from-literal=late=second")
         await eventually(lambda: description("saved") == "second")
         (dags / "new.yaml").write_text(
             "{apiVersion: dagpod.io/v1alpha1, kind: Dag, metadata: {name: new},"

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from dagpod_controller.api.base import Json
 from dagpod_controller.authoring import fingerprint
+from dagpod_controller.client import Client
 from dagpod_controller.cluster.interface import (
     BACKFILLS,
     DAGS,
     RUNS,
-    Cluster,
     ClusterError,
     Key,
     Kind,
@@ -19,7 +19,6 @@ from dagpod_controller.cluster.interface import (
 )
 from dagpod_controller.local.pod import patiently
 from dagpod_controller.manifests import Finding, Manifest, load
-from dagpod_controller.manifests.apply import apply, in_namespace
 
 _POLL_SECONDS = 0.25
 
@@ -27,12 +26,12 @@ _POLL_SECONDS = 0.25
 class DagFolder:
     """It deletes nothing, and a file that breaks keeps its last good Dags. Saving a file starts no run."""
 
-    def __init__(self, folder: Path, cluster: Cluster, namespace: str, say: Callable[[str], None]) -> None:
+    def __init__(self, folder: Path, client: Client, say: Callable[[str], None]) -> None:
         self._folder = folder
-        self._cluster = cluster
-        self._namespace = namespace
+        self._client = client
         self._say = say
         self._fingerprint: Hashable = None
+        self._values: dict[str, dict[str, str]] = {}
         self._findings: list[Finding] = []
         self._applied: dict[tuple[Kind, Key], Json] = {}
 
@@ -43,18 +42,27 @@ class DagFolder:
         while True:
             # Taken before the files are read, so that a change during the reading is seen next time.
             current = await asyncio.to_thread(fingerprint, self._folder)
-            if current != self._fingerprint:
-                self._fingerprint = current
-                await self._sync()
+            # A file may have failed for want of a variable that has been set since.
+            if current != self._fingerprint or self.errors():
+                values = await patiently(self._values_for_imports)
+                if (current, values) != (self._fingerprint, self._values):
+                    self._fingerprint, self._values = current, values
+                    await self._sync()
             await asyncio.sleep(_POLL_SECONDS)
 
+    async def _values_for_imports(self) -> dict[str, dict[str, str]]:
+        return {
+            "variables": await self._client.variables.reveal_all(),
+            "connections": await self._client.connections.reveal_all(),
+        }
+
     async def _sync(self) -> None:
-        loaded = await asyncio.to_thread(load, [self._folder])
+        loaded = await asyncio.to_thread(load, [self._folder], **self._values)
         findings, stated = list(loaded.findings), set()
         for manifest in loaded.resources:
             if manifest.kind in (RUNS, BACKFILLS) or "name" not in manifest.body["metadata"]:
                 continue
-            stated.add(identity := (manifest.kind, key_of(in_namespace(manifest, self._namespace))))
+            stated.add(identity := (manifest.kind, key_of(manifest.in_namespace(self._client.namespace))))
             try:
                 await self._apply(identity, manifest)
             except ClusterError as error:
@@ -73,7 +81,8 @@ class DagFolder:
 
     async def _apply(self, identity: tuple[Kind, Key], manifest: Manifest) -> None:
         if self._applied.get(identity) != manifest.body:
-            outcome = await patiently(partial(apply, self._cluster, self._namespace, manifest))
+            apply = partial(self._client.apply, manifest.body, create_suspended=manifest.starts_suspended)
+            outcome = await patiently(apply)
             self._applied[identity] = manifest.body
             if manifest.kind == DAGS and outcome != "unchanged":
                 self._say(f"dag/{identity[1].name} {outcome}")

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import secrets
 import shlex
 import signal
 from collections.abc import Callable, Iterator
@@ -27,7 +28,7 @@ from dagpod_controller.web.server import serve_locally
 DEFAULT_FOLDER = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "dagpod"
 
 _MARK = "dagpod.lock"
-_OURS = ("kubeconfig", "bin", "control-plane", "node", "store", "settings.json")
+_OURS = ("kubeconfig", "bin", "control-plane", "node", "store", "settings.json", "ui-token")
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
@@ -91,17 +92,26 @@ async def _serve(folder: Path, port: int, dags: Path | None, say: Callable[[str]
         # It ends before the node does, so a task that our own stop interrupts is lost, and has not failed.
         await enter(in_background(controller.run()))
         await controller.ready.wait()
-        files = dags and DagFolder(dags, cluster, cluster.namespace, say)
+        client = Client(cluster, cluster.namespace)
+        files = dags and DagFolder(dags, client, say)
         address = await enter(
             serve_locally(
-                Client(cluster, cluster.namespace),
+                client,
                 port=port,
+                token=_ui_token(folder / "ui-token"),
                 routes=[_metrics_route(controller)],
                 findings=files.errors if files else list,
             )
         )
         say(_publish(folder, plane, address))
         await (files.run() if files else asyncio.Future())
+
+
+def _ui_token(file: Path) -> str:
+    """It is kept, so that open pages carry on after a restart."""
+    if not file.exists():
+        write_private(file, secrets.token_urlsafe(24))
+    return file.read_text()
 
 
 def _metrics_route(controller: ControllerProcess) -> web.RouteDef:

@@ -128,7 +128,7 @@ def _settings() -> kopf.OperatorSettings:
     settings.queueing.idle_timeout = 1
     settings.networking.connect_timeout = 5
     settings.networking.request_timeout = 60
-    settings.networking.error_backoffs = (_PAUSE,) * 20
+    settings.networking.error_backoffs = [_PAUSE * factor for factor in (1, 1, 2, 2, 4, 4)]
     settings.watching.chunk_size = 500
     settings.watching.server_timeout = WATCH_SECONDS
     settings.watching.client_timeout = WATCH_SECONDS * 4 / 3
