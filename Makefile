@@ -10,6 +10,7 @@ VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
 BIN := $(abspath $(VENV))/bin
 ENVIRONMENT := $(if $(filter .venv,$(VENV)),.venv/installed)
 TOOLS := .tools/installed
+PROVIDERS := .tools/providers
 SCRIPTS := .ci/run $(shell grep -rlE '^.!/.*sh$$' hack)
 export BUILDER VERSION
 export PATH := $(BIN):$(CURDIR)/.tools/bin:$(PATH)
@@ -25,8 +26,9 @@ demo: $(ENVIRONMENT) ## Run an example on an embedded cluster. Needs no root and
 test: $(ENVIRONMENT) ## Run the tests that need only Python
 	$(BIN)/pytest -n auto tests --ignore tests/e2e --ignore tests/services $(PYTEST_ARGS)
 
-test-services: $(TOOLS) ## Run the tests that need servers, a browser or Airflow's providers
-	$(BIN)/pytest -n auto --dist loadscope tests/services $(PYTEST_ARGS)
+test-services: $(TOOLS) $(PROVIDERS)/installed ## Run the tests that need servers, a browser or Airflow's providers
+	$(BIN)/pytest -n auto --dist loadscope tests/services --ignore tests/services/providers $(PYTEST_ARGS)
+	$(PROVIDERS)/bin/pytest tests/services/providers $(PYTEST_ARGS)
 
 lint: $(TOOLS) ## Check style, types, layers, scripts and the chart
 	$(BIN)/ruff check
@@ -77,4 +79,10 @@ clean: ## Remove what the other targets made
 
 $(TOOLS): hack/tools.py | $(ENVIRONMENT)
 	$(BIN)/python hack/tools.py .tools
+	@touch $@
+
+# Airflow's provider packages bring their own pins, and so get their own environment.
+$(PROVIDERS)/installed: pyproject.toml tests/services/providers/requirements.txt | $(TOOLS)
+	$(BIN)/python -m venv $(PROVIDERS)
+	$(PROVIDERS)/bin/pip install --quiet --no-compile --editable . --requirement tests/services/providers/requirements.txt
 	@touch $@
