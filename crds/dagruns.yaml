@@ -673,6 +673,11 @@ spec:
                       properties:
                         event:
                           description: '`onFailure`, `onRetry`, `onSuccess` or `onSlaMiss`.'
+                          enum:
+                          - onFailure
+                          - onRetry
+                          - onSuccess
+                          - onSlaMiss
                           type: string
                         declaredBy:
                           type: string

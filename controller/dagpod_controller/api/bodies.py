@@ -42,7 +42,7 @@ class Container(Model):
     """Runs any image. What it writes to /dev/termination-log is the XCom `return_value`."""
 
     image: str = Field(min_length=1)
-    """The image. It is not a template."""
+    """The image. As a template it sees neither `conf` nor XComs."""
     command: list[Text] | None = None
     """Replaces the image's entrypoint."""
     args: list[Text] | None = None
@@ -131,7 +131,11 @@ class TriggerDag(Model):
     run_id: str | None = None
     """The new run's `run_id` in templates."""
     wait: bool = False
-    """Whether to wait for the run, and fail unless it succeeds."""
+    """Whether to wait for the run, and fail unless it ends in one of `allowedPhases`."""
+    allowed_phases: list[Literal["Succeeded", "Failed", "Cancelled"]] = ["Succeeded"]
+    """The endings of the run that the task accepts."""
+    if_exists: Literal["Run", "Fail", "Skip"] = "Run"
+    """What to do if the Dag already has a run for `logicalDate`."""
 
 
 class FileCheck(Model):
@@ -167,6 +171,8 @@ class ExternalCheck(Model):
     """The Dag's name, or its `dagId`."""
     tasks: list[str] = []
     """The tasks to wait for. Absent: the whole run."""
+    group: str | None = None
+    """A group whose tasks to wait for."""
     logical_date: str | None = None
     """The other run's logical date. Absent: this run's."""
     offset: Duration | None = None

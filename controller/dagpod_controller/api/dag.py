@@ -13,6 +13,8 @@ from dagpod_controller.api.scalars import Duration, Moment
 from dagpod_controller.api.source import Source
 from dagpod_controller.api.task import Alerts, ConnectionId, Task, TaskSettings
 
+MAX_ACTIVE_RUNS = 16
+
 
 class AssetSchedule(Model):
     """Starts a run when tasks have updated assets."""
@@ -75,7 +77,7 @@ class DagSpec(Model):
     """Whether every past tick gets a run, and not only the latest."""
     suspend: bool | None = None
     """Stops the schedule. Runs made by hand still run."""
-    max_active_runs: int = Field(16, ge=1)
+    max_active_runs: int = Field(MAX_ACTIVE_RUNS, ge=1)
     """How many runs are active at once. A backfill has its own limit."""
     max_active_tasks: int = Field(32, ge=1, le=limits.ACTIVE_TASKS)
     """How many of one run's tasks have a pod at once."""

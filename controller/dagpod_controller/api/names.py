@@ -34,6 +34,10 @@ def suffixed_name(text: str, suffix: str) -> str:
     return f"{stem}-{suffix}" if stem else suffix
 
 
+def is_secret_key(text: str) -> bool:
+    return re.fullmatch(r"[-._a-zA-Z0-9]{1,200}", text) is not None
+
+
 def label_value(text: str) -> str:
     """`text` itself where a label can hold it, and otherwise a shortened form with a hash."""
     return text if _LABEL_VALUE.fullmatch(text) else suffixed_name(text, digest(text))

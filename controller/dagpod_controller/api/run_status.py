@@ -1,6 +1,7 @@
 """What the controller records about a run. This is all of a run's state."""
 
 from enum import StrEnum
+from typing import Literal
 
 from pydantic import AwareDatetime
 
@@ -22,6 +23,7 @@ class Phase(StrEnum):
     CANCELLED = "Cancelled"
 
 
+AlertEvent = Literal["onFailure", "onRetry", "onSuccess", "onSlaMiss"]
 FINISHED = frozenset({Phase.SUCCEEDED, Phase.FAILED, Phase.SKIPPED, Phase.UPSTREAM_FAILED, Phase.CANCELLED})
 ENDED_WELL = frozenset({Phase.SUCCEEDED, Phase.SKIPPED})
 
@@ -60,6 +62,11 @@ class InstanceStatus(Model):
     def try_number(self) -> int:
         return self.attempts - self.extra_attempts
 
+    @property
+    def in_progress(self) -> bool:
+        """Whether its latest attempt is recorded and has not ended, with a pod or without."""
+        return self.pod_name is not None or (self.phase == Phase.WAITING and self.next_attempt_time is None)
+
 
 class MappedStatus(Model):
     """The instances of a mapped task. Those that have finished are index ranges, like `0-4,7`."""
@@ -96,7 +103,7 @@ class TaskStatus(InstanceStatus):
 class AlertCause(Model):
     """What an alert is about."""
 
-    event: str
+    event: AlertEvent
     """`onFailure`, `onRetry`, `onSuccess` or `onSlaMiss`."""
     declared_by: str | None = None
     """The task that declares the alert. Absent: the Dag."""
@@ -173,9 +180,26 @@ class RunStatus(Model):
     """The attempt numbers of cleared tasks, until they have an entry again."""
     sla_misses: list[str] = []
     """The tasks that missed their SLA. An empty id stands for the run."""
+    intervention_time: AwareDatetime | None = None
+    """When the last intervention was carried out. Deadlines before it are not judged again."""
     alerts: dict[str, AlertStatus] = {}
     """The alerts that are pending, and the latest finished ones."""
     alert_count: int = 0
     """How many alerts the run has raised. It numbers them."""
     asset_updates: list[AssetUpdate] = []
     """The successes whose `outlets` are not published yet."""
+
+    def instance(self, id: str, index: int = -1) -> InstanceStatus | None:
+        """A task, an alert, or with an index one instance of a mapped task."""
+        entry = self.tasks.get(id)
+        if index < 0:
+            return entry or self.alerts.get(id)
+        return entry.mapped.instance(index) if entry and entry.mapped else None
+
+    def xcom_attempt(self, id: str, index: int = -1) -> int | None:
+        """The attempt whose XComs count. One from before the task was cleared does not."""
+        status = self.instance(id, index)
+        if status is None or not status.attempts:
+            return None
+        ran = status.phase in (Phase.SUCCEEDED, Phase.FAILED) if index >= 0 else False
+        return status.attempts if status.start_time or ran else None

@@ -126,6 +126,8 @@ class Execution(Model):
     """Whether the pause doubles with each retry."""
     max_retry_delay: Duration | None = None
     """The longest pause before a retry. Absent: 1d."""
+    disruption_retries: int | None = Field(None, ge=0)
+    """How often a pod that the cluster took away is replaced. These spend no `retries`. Absent: 5."""
     timeout: Duration | None = None
     """How long one attempt may run before it is stopped and counts as failed."""
     start_timeout: Duration | None = None

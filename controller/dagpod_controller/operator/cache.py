@@ -12,7 +12,10 @@ from dagpod_controller.api.names import RUN_LABEL
 from dagpod_controller.cluster.interface import PODS, RUNS, Change, Key, Kind, key_of, version_of
 
 Listener = Callable[[Key, Json | None, Json | None], None]
-"""Called with an object's key, its body before and its body now. None means that there is no such object."""
+"""Called with an object's key, its cached body before and its whole body now.
+
+None means that there is no such object.
+"""
 
 _REMEMBERED_DELETIONS = 20_000
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
@@ -57,7 +60,9 @@ def run_of_pod(pod: Json) -> Key:
 
 
 class Cache:
-    """A settled run is kept without its tasks, alerts, `conf` and interventions: read those from the cluster."""
+    """A settled run is kept without its tasks, alerts, `conf` and interventions: read those from the
+    cluster.
+    """
 
     def __init__(self) -> None:
         self._objects: dict[Kind, dict[Key, Json]] = defaultdict(dict)
@@ -83,10 +88,10 @@ class Cache:
         self._listeners[kind].append(listener)
 
     def observe(self, kind: Kind, change: Change) -> None:
+        # A deletion carries the object's last state, which may be news.
+        self.remember(kind, change.body)
         if change.type == "DELETED":
             self.forget(kind, change.body)
-        else:
-            self.remember(kind, change.body)
 
     def remember(self, kind: Kind, body: Json) -> None:
         key, uid = key_of(body), body["metadata"]["uid"]
@@ -96,7 +101,7 @@ class Cache:
         if old and old["metadata"]["uid"] != uid:
             self.forget(kind, old)
             old = None
-        self._replace(kind, key, old, _slim(kind, body))
+        self._replace(kind, key, old, body)
 
     def forget(self, kind: Kind, body: Json) -> None:
         key, uid = key_of(body), body["metadata"]["uid"]
@@ -114,8 +119,8 @@ class Cache:
         if new is None:
             del self._objects[kind][key]
         else:
-            self._objects[kind][key] = new
+            self._objects[kind][key] = kept = _slim(kind, new)
             if parent := _parent(kind, new):
-                self._children.setdefault((kind, parent), {})[key.name] = new
+                self._children.setdefault((kind, parent), {})[key.name] = kept
         for listener in self._listeners[kind]:
             listener(key, old, new)

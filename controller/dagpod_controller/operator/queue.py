@@ -1,7 +1,6 @@
 """A queue of keys to reconcile: one pass at a time for each key, and namespaces served in turn."""
 
 import asyncio
-import heapq
 import logging
 import time
 from collections.abc import Awaitable, Callable
@@ -9,6 +8,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from dagpod_controller.cluster.interface import ClusterError, Conflict, Key
+from dagpod_controller.engine.timers import Timers
 from dagpod_controller.store.errors import StoreError
 
 Clock = Callable[[], datetime]
@@ -39,8 +39,7 @@ class WorkQueue:
         self._available = asyncio.Semaphore(0)
         self._again: dict[Key, bool] = {}
         self._failures: dict[Key, int] = {}
-        self._due: dict[Key, datetime] = {}
-        self._timers: list[tuple[datetime, Key]] = []
+        self._timers: Timers[Key] = Timers()
         self._timers_changed = asyncio.Event()
 
     def __len__(self) -> int:
@@ -92,25 +91,18 @@ class WorkQueue:
         return wake
 
     def _wake_at(self, key: Key, when: datetime | None) -> None:
-        if when is None:
-            self._due.pop(key, None)
-        elif self._due.get(key) != when:
-            self._due[key] = when
-            heapq.heappush(self._timers, (when, key))
-            if self._timers[0][0] == when:
-                self._timers_changed.set()
-        if len(self._timers) > 2 * len(self._due) + 64:
-            self._timers = sorted((due, key) for key, due in self._due.items())
+        earliest = self._timers.next()
+        self._timers.set(key, when)
+        if self._timers.next() != earliest:
+            self._timers_changed.set()
 
     async def _keep_time(self) -> None:
         while True:
             now = self._clock()
-            while self._timers and self._timers[0][0] <= now:
-                when, key = heapq.heappop(self._timers)
-                if self._due.get(key) == when:
-                    del self._due[key]
-                    self.add(key)
-            pause = min((self._timers[0][0] - now).total_seconds(), _LONGEST_SLEEP) if self._timers else None
+            for key in self._timers.due(now):
+                self.add(key)
+            earliest = self._timers.next()
+            pause = min((earliest - now).total_seconds(), _LONGEST_SLEEP) if earliest else None
             self._timers_changed.clear()
             with suppress(TimeoutError):
                 async with asyncio.timeout(pause):

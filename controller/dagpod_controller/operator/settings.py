@@ -16,6 +16,8 @@ class Settings(Model):
     """The name of its Service and Lease. The Secret `NAME-identity` holds its keys."""
     watch_namespaces: list[str] = []
     """The namespaces that it serves. Empty: all."""
+    has_standby: bool = False
+    """Whether there are other replicas, so that the leader has to label its pod for the Service."""
     store_url: str
     """`file:///folder`, `s3://bucket/prefix`, `gs://`, `az://` or `memory:///`."""
 
@@ -33,11 +35,14 @@ class Settings(Model):
     """Where people reach the web UI, for the links in alerts."""
 
     runtime_image: str = "localhost/dagpod-runtime:0.1.0"
-    runtime_command: list[str] = ["python", "-m", "dagpod.runner"]
+    runtime_command: list[str] = ["python", "-P", "-m", "dagpod.runner"]
     task_pod: PodSettings | None = None
     """Goes under every task's `pod`."""
     max_active_pods: int = Field(1000, ge=1)
-    """How many task pods there are at once, over all namespaces."""
+    """How many task pods there are at once, over all namespaces.
+
+    The last tenth is kept for those with few.
+    """
     max_pending_pods: int = Field(100, ge=1)
     """How many of one namespace's task pods may be waiting to start."""
 

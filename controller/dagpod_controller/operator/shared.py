@@ -10,6 +10,7 @@ from dagpod_controller.engine.notices import Notice
 from dagpod_controller.operator.cache import Cache
 from dagpod_controller.operator.events import EventRecorder
 from dagpod_controller.operator.queue import Clock, Reconcile, WorkQueue
+from dagpod_controller.operator.recent import Recent
 from dagpod_controller.operator.settings import Settings
 from dagpod_controller.store.root import NamespaceStore, Store
 
@@ -34,7 +35,7 @@ class Shared:
     notice_listeners: list[Callable[[Key, Notice], None]] = field(default_factory=list)
     """Each is told the Dag's key and what happened in one of its runs, once that is recorded."""
     queues: list[WorkQueue] = field(default_factory=list)
-    _namespace_uids: dict[str, str] = field(default_factory=dict)
+    _namespace_uids: Recent[str, str] = field(default_factory=lambda: Recent(_REMEMBERED_OBJECTS))
 
     def queue(self, name: str, reconcile: Reconcile, workers: int = 8) -> WorkQueue:
         self.queues.append(WorkQueue(name, reconcile, self.clock, workers))
@@ -49,7 +50,5 @@ class Shared:
         metadata = body["metadata"]
         if (uid := self._namespace_uids.get(metadata["uid"])) is None:
             namespace = await self.cluster.get(NAMESPACES, Key("", metadata["namespace"]))
-            uid = self._namespace_uids[metadata["uid"]] = namespace["metadata"]["uid"]
-            if len(self._namespace_uids) > _REMEMBERED_OBJECTS:
-                del self._namespace_uids[next(iter(self._namespace_uids))]
+            uid = self._namespace_uids.put(metadata["uid"], namespace["metadata"]["uid"])
         return self.store.namespace(uid)
