@@ -68,9 +68,12 @@ class Connections:
     async def all(self) -> list[ConnectionInfo]:
         return [_describe(conn_id, text) for conn_id, text in sorted((await self._keys.read()).items())]
 
+    async def reveal_all(self) -> dict[str, str]:
+        """Each URI or JSON, with its password. For the user's own machine, never for a page."""
+        return await self._keys.read()
+
     async def reveal(self, conn_id: str) -> str:
-        """The URI or JSON, with its password. For the terminal, never for a page."""
-        values = await self._keys.read()
+        values = await self.reveal_all()
         if conn_id not in values:
             raise NotFound(f"there is no connection {conn_id!r}{suggestion(conn_id, values)}")
         return values[conn_id]

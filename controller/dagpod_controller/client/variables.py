@@ -39,9 +39,12 @@ class Variables:
         secret = {key: Variable(key, None, True) for key in await self._secrets()}
         return sorted((plain | secret).values())
 
+    async def reveal_all(self) -> dict[str, str]:
+        """The values, even of secrets. For the user's own machine, never for a page."""
+        return await self._plain.read() | await self._secrets()
+
     async def reveal(self, key: str) -> str:
-        """The value, even of a secret. For the terminal, never for a page."""
-        values = await self._plain.read() | await self._secrets()
+        values = await self.reveal_all()
         if key not in values:
             raise NotFound(f"there is no variable {key!r}{suggestion(key, values)}")
         return values[key]
