@@ -4,17 +4,18 @@ import re
 
 import yaml
 
+from dagpod_controller.api import limits
 from dagpod_controller.manifests.findings import InputError
 
 TEMPLATE_HINT = 'YAML reads an unquoted {{ … }} as a mapping: put the whole value in quotes, like "{{ ds }}"'
+NESTING_HINT = f"values are nested deeper than the limit of {limits.NESTING} levels"
+SPECIAL_SPACES = "\u00a0\u2002\u2003\u2009\u200b\u3000"
+SPECIAL_SPACE_HINT = "the indentation holds a no-break or other special space: use plain spaces"
 _VALUE = r"^\s*(?:- +)*(?:[\w./-]+: +|- +)"
 _QUOTE_IT = "put the whole value in quotes, or on the lines after a |"
 _CAUSES = [
     (r"^[ -]*\t", "YAML allows no tabs in indentation: use spaces"),
-    (
-        r"^ *[\u00a0\u2000-\u200b\u3000]",
-        "the indentation holds a no-break or other special space: use plain spaces",
-    ),
+    (rf"^ *[{SPECIAL_SPACES}]", SPECIAL_SPACE_HINT),
     (r"^(<{7}|={7}|>{7})", "this is the marker of an unresolved merge conflict"),
     (rf"{_VALUE}\{{[{{%]|{_VALUE}[\[{{][^'\"]*\{{\{{", TEMPLATE_HINT),
     (
@@ -36,6 +37,8 @@ def explain(error: yaml.MarkedYAMLError, text: str) -> InputError:
     at = min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)
     opened = error.context_mark.line if error.context_mark else at
     context = error.context or ""
+    if "nesting" in problem:
+        return InputError(NESTING_HINT, at + 1)
     if "escape" in problem:
         return InputError(
             f"{problem}: in double quotes a backslash escapes, so use single quotes", opened + 1

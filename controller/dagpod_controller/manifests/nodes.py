@@ -13,7 +13,13 @@ import yaml
 
 from dagpod_controller.api import limits
 from dagpod_controller.manifests.findings import InputError
-from dagpod_controller.manifests.hints import TEMPLATE_HINT, explain
+from dagpod_controller.manifests.hints import (
+    NESTING_HINT,
+    SPECIAL_SPACE_HINT,
+    SPECIAL_SPACES,
+    TEMPLATE_HINT,
+    explain,
+)
 
 _CORE_TAG = "tag:yaml.org,2002:"
 _TEXT_TAGS = {_CORE_TAG + name for name in ("str", "timestamp")}
@@ -122,7 +128,7 @@ class _Composer:
     def _account(self, size: int, depth: int, line: int) -> None:
         self._count += size
         if depth > limits.NESTING:
-            raise InputError(f"values are nested deeper than the limit of {limits.NESTING} levels", line)
+            raise InputError(NESTING_HINT, line)
         if self._count > limits.YAML_NODES:
             raise InputError(
                 f"with its aliases expanded, the file passes the limit of {limits.YAML_NODES:,} values", line
@@ -137,6 +143,8 @@ def _entries(children: list[Node]) -> dict[str, Entry]:
             raise InputError(
                 TEMPLATE_HINT if isinstance(key.value, dict) else "a key cannot be a list", key.line
             )
+        if key.plain and key.value.startswith(tuple(SPECIAL_SPACES)):
+            raise InputError(SPECIAL_SPACE_HINT, key.line)
         if key.value == "<<" and key.plain:
             for source in value.value if isinstance(value.value, list) else [value]:
                 if not isinstance(source.value, dict):

@@ -5,6 +5,7 @@ import binascii
 import difflib
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from dagpod_controller.api.backfill import DagBackfill
 from dagpod_controller.api.base import GROUP, Json, Resource
@@ -163,7 +164,7 @@ def _name_problems(kind: Kind, field: str, value: object) -> _Problems:
 
 
 def _spec_problems(kind: Kind, body: Json) -> _Problems:
-    """Also writes `spec` again as the model has it, so that `retries: "2"` reaches the server as a number."""
+    """Also gives `spec` the model's types, so that `retries: "2"` reaches the server as a number."""
     if not isinstance(body.get("spec"), dict):
         yield ("spec",), f"a {kind.name} needs a `spec` with its fields indented below it"
         return
@@ -172,7 +173,16 @@ def _spec_problems(kind: Kind, body: Json) -> _Problems:
     for problem in problems:
         yield ("spec", *problem.path), str(problem)
     if resource and not problems:
-        body["spec"] = resource.model_dump(mode="json", exclude_unset=True)["spec"]
+        body["spec"] = _as_written(resource.model_dump(mode="json", exclude_unset=True)["spec"], body["spec"])
+
+
+def _as_written(checked: Any, written: Any) -> Any:
+    """The author's order and spelling, with the model's types."""
+    if isinstance(checked, dict):
+        return {name: _as_written(checked[name], value) for name, value in written.items()}
+    if isinstance(checked, list):
+        return list(map(_as_written, checked, written))
+    return written if isinstance(checked, str) else checked
 
 
 def _data_problems(kind: Kind, body: Json) -> _Problems:

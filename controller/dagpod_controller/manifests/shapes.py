@@ -28,7 +28,9 @@ ANY = Shape()
 TEXT = Shape(is_text=True)
 TEXTS = Shape(each=TEXT)
 
-_NAMED_VALUES = Shape(each=Shape(fields={"name": TEXT, "key": TEXT, "value": TEXT}))
+_NAMED_VALUES = Shape(
+    each=Shape(fields=dict.fromkeys(("name", "key", "value"), TEXT), required=frozenset({"value"}))
+)
 _CONTAINERS = Shape(each=Shape(fields={"env": _NAMED_VALUES, "command": TEXTS, "args": TEXTS}))
 _KUBERNETES_FIELDS = {
     "env": _NAMED_VALUES,

@@ -6,7 +6,7 @@ from typing import Any
 
 from dagpod_controller.api import limits
 from dagpod_controller.manifests.findings import InputError
-from dagpod_controller.manifests.scalars import resolve
+from dagpod_controller.manifests.scalars import resolve, storable
 
 _TOKEN = re.compile(
     r"""(?:\s|//[^\n]*|\#[^\n]*|/\*.*?\*/)*+
@@ -69,14 +69,14 @@ class _Parser:
         if self._token["other"] is None:
             return self._string("a value")
         word = self._bare(_BARE_VALUE, "a value")
-        if self._exact and _NUMBER.fullmatch(word):
+        if (is_number := _NUMBER.fullmatch(word)) and self._exact:
             return word if depth == 1 else json.loads(word)
         if word in _NOT_JSON or re.fullmatch(r"[-+]?0[0-9]+", word):
             raise self._error(f"JSON has no value {word}: put it in quotes if it is text")
         if re.search(r":(\s|$)", word):
             raise self._error(f"expected a comma within {word!r}")
         try:
-            return None if word == "None" else resolve(word)
+            return storable(json.loads(word)) if is_number else None if word == "None" else resolve(word)
         except ValueError as error:
             raise self._error(str(error)) from None
 

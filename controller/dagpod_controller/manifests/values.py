@@ -4,6 +4,8 @@ import json
 import re
 from typing import Any
 
+from pydantic.alias_generators import to_camel
+
 from dagpod_controller.api import limits
 from dagpod_controller.manifests.findings import InputError
 from dagpod_controller.manifests.nodes import Entry, Node
@@ -13,6 +15,13 @@ from dagpod_controller.manifests.shapes import ANY, Shape
 _NULLS = ("", "~", "null", "Null", "NULL")
 _SURPRISING = re.compile(r"[-+]?0[0-9]+|[1-9][0-9]*\.[1-9]0|[0-9]+[eE][0-9]{2,}|[yYnN]|NO")
 """Zip codes, versions, commit ids, initials and Norway."""
+
+
+def _field_name(typed: str, shape: Shape) -> str:
+    """People who come from Airflow write `trigger_rule`."""
+    if shape.fields and "_" in typed and (camel := to_camel(typed).rstrip("_")) in shape.fields:
+        return camel
+    return typed
 
 
 class Converter:
@@ -40,9 +49,15 @@ class Converter:
 
     def _mapping(self, entries: dict[str, Entry], shape: Shape) -> dict[str, Any]:
         result = {}
-        for name, (key, node) in entries.items():
-            self._account(name, key.line)
-            if key.plain and is_word(name) and name not in ("true", "false"):
+        for typed, (key, node) in entries.items():
+            self._account(typed, key.line)
+            if (name := _field_name(typed, shape)) != typed:
+                if name in entries or name in result:
+                    raise InputError(f"{typed} and {name} are the same field", key.line)
+                self.warnings[key.line, f"kubectl knows {typed} only as {name}, though dagpod takes both"] = (
+                    None
+                )
+            elif key.plain and is_word(name) and name not in ("true", "false"):
                 message = (
                     f"kubectl does not read the key {name} as text, though dagpod does: put it in quotes"
                 )
