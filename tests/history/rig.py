@@ -1,4 +1,4 @@
-"""The archiver and the reader with no engine beside them, so that a test decides what each run's status is."""
+"""The archiver and the reader with no engine beside them, so that a test sets each run's status."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -53,7 +53,7 @@ class _Paced(Shared):
         return (queue := super().queue(name, watched, workers))
 
     def is_busy(self) -> bool:
-        """Also starts the passes that are due, since a queue takes a moment to notice that its clock jumped."""
+        """Also starts the passes that are due, since a queue is slow to notice that its clock jumped."""
         for (queue, key), wake in self.wakes.items():
             if wake and wake <= self.clock():
                 queue.add(key)

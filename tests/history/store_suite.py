@@ -17,8 +17,9 @@ from dagpod_controller.store.summary import RunQuery, RunSummary
 from tests.history.bodies import dag, day, finished_run
 
 AWKWARD_NAMES = [
-    *("", ".", "..", "../../up", "/", "a", "A", "a/b", "a//b", "a/", "a.dat", "a.dat/b", "a.", "a b", "a%20b", "a#1", "a,b", "a=b"),
-    *("a\nb", "a\0b", "\\", "campaña", "campan\u0303a", "任务" * 125, "x" * 250, "x" * 249 + "y", "d/" * 600, "\ud800"),
+    *("", ".", "..", "../../up", "/", "a", "A", "a/b", "a//b", "a/", "a.dat", "a.dat/b"),
+    *("a.", "a b", "a%20b", "a#1", "a,b", "a=b", "a\nb", "a\0b", "\\", "campaña", "campan\u0303a"),
+    *("任务" * 125, "x" * 250, "x" * 249 + "y", "d/" * 600, "\ud800"),
 ]  # fmt: skip
 
 

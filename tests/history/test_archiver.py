@@ -1,4 +1,5 @@
 import base64
+import hashlib
 import io
 import zipfile
 
@@ -26,7 +27,8 @@ async def test_runs_are_pruned_by_count_and_then_by_age_and_stay_in_the_list(rig
         assert await rig.live() == ["active", "other", "run-3", "run-4"]
         page = await rig.client.runs.page(RunQuery(dag="etl"))
         assert [(run.name, run.archived) for run in page.runs] == [
-            ("active", False), ("run-4", False), ("run-3", False), ("run-2", True), ("run-1", True), ("run-0", True),
+            ("active", False), ("run-4", False), ("run-3", False),
+            ("run-2", True), ("run-1", True), ("run-0", True),
         ]  # fmt: skip
         await rig.skip(days=1)
         assert await rig.live() == ["active"]
@@ -115,8 +117,9 @@ async def test_a_restored_run_deleted_before_it_started_leaves_the_archive_alone
 async def test_a_run_deleted_with_its_dag_is_cancelled_and_keeps_its_definition_and_code(rig):
     with zipfile.ZipFile(data := io.BytesIO(), "w") as bundle:
         bundle.writestr("dags/etl.py", "print('é')\n")
-    source = {"file": "dags/etl.py", "bundle": {"digest": "0" * 32, "parts": 1}}
-    holder = Key("default", f"dagpod-bundle-{'0' * 32}-0")
+    digest = hashlib.sha256(data.getvalue()).hexdigest()[:32]
+    source = {"file": "dags/etl.py", "bundle": {"digest": digest, "parts": 1}}
+    holder = Key("default", f"dagpod-bundle-{digest}-0")
     async with rig.running() as shared:
         binary = {"data": base64.b64encode(data.getvalue()).decode()}
         await rig.cluster.create(CONFIG_MAPS, {"metadata": holder._asdict(), "binaryData": binary})

@@ -187,7 +187,7 @@ async def test_connections_come_from_an_export_and_show_no_secret(client):
         ["hunter22"],
         {"pasword": "hunter22"},
     ):
-        with pytest.raises(ClientError, match="the connection '?bad") as refusal:
+        with pytest.raises(ClientError, match=r"the connection '?bad") as refusal:
             await client.connections.set("bad", bad)
         assert "hunter22" not in str(refusal.value)
     await client.connections.delete("db")

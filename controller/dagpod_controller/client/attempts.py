@@ -7,7 +7,7 @@ from typing import Any
 from dagpod_controller.api import limits
 from dagpod_controller.api.attempt import UNMAPPED, AttemptRecord, Instance
 from dagpod_controller.api.base import Json
-from dagpod_controller.api.run_status import AlertStatus, InstanceStatus, Phase, TaskStatus
+from dagpod_controller.api.run_status import InstanceStatus, Phase, RunStatus, TaskStatus
 from dagpod_controller.client.errors import ClientError, suggestion
 from dagpod_controller.client.runs import Runs, require_tasks
 from dagpod_controller.client.session import Session
@@ -22,23 +22,19 @@ _POLL_SECONDS = 0.3
 _FAILED_POLLS = 400
 
 
-def _task_status(run: Json, task: str) -> TaskStatus | None:
-    status = run.get("status", {})
-    entry = status.get("tasks", {}).get(task) or status.get("cleared", {}).get(task)
-    return TaskStatus.model_validate(entry) if entry else None
+def _status_of(run: Json) -> RunStatus:
+    return RunStatus.model_validate(run.get("status", {}))
 
 
 def _instance_status(run: Json, instance: Instance) -> InstanceStatus | None:
-    if alert := run.get("status", {}).get("alerts", {}).get(instance.task):
-        return AlertStatus.model_validate(alert)
-    task = _task_status(run, instance.task)
-    if task is None or instance.map_index == UNMAPPED:
-        return task
-    if task.mapped is None:
-        return None
-    # An instance that waits to run again has no state of its own, and keeps its attempts.
-    attempts = task.mapped.attempts_of(instance.map_index)
-    return task.mapped.instance(instance.map_index) or InstanceStatus(phase=Phase.QUEUED, attempts=attempts)
+    """One that has been cleared and waits to run again keeps the number of its attempts."""
+    status = _status_of(run)
+    if current := status.instance(*instance):
+        return current
+    entry = status.tasks.get(instance.task) or status.cleared.get(instance.task)
+    if entry and entry.mapped:
+        return InstanceStatus(phase=Phase.QUEUED, attempts=entry.mapped.attempts_of(instance.map_index))
+    return entry
 
 
 class AttemptReader:
@@ -161,25 +157,27 @@ class Attempts:
         return AttemptReader(self._session, self._runs, run, instance, number or latest)
 
     async def xcom(self, run: Json, task: str, key: str = "return_value", index: int | None = None) -> bytes:
-        """The latest attempt's, as JSON. A mapped task without an index gives a list."""
-        entry = await self._entry(run, task)
-        if entry and (mapped := entry.mapped) and index is None:
+        """What downstream tasks see, as JSON. A mapped task without an index gives a list."""
+        entry, status = await self._entry(run, task), _status_of(run)
 
-            async def read(index: int) -> bytes | None:
-                number = (mapped.instance(index) or InstanceStatus(phase=Phase.QUEUED)).attempts
-                return await AttemptReader(
-                    self._session, self._runs, run, Instance(task, index), number
-                ).xcom(key)
+        async def read(index: int) -> bytes | None:
+            if (number := status.xcom_attempt(task, index)) is None:
+                return None
+            return await AttemptReader(self._session, self._runs, run, Instance(task, index), number).xcom(
+                key
+            )
 
-            return b"[" + b",".join(filter(None, await each(read, range(mapped.count)))) + b"]"
+        if entry and entry.mapped and index is None:
+            return b"[" + b",".join(filter(None, await each(read, range(entry.mapped.count)))) + b"]"
         attempt = await self.get(run, task, index)
-        if (value := await attempt.xcom(key)) is None:
-            hint = suggestion(key, await attempt.xcom_sizes())
+        if (value := await read(attempt.instance.map_index)) is None:
+            hint = suggestion(key, (await attempt.xcom_sizes()).keys() - {key})
             raise NotFound(f"the task {attempt.instance} has no XCom {key!r}{hint}")
         return value
 
     async def _entry(self, run: Json, task: str) -> TaskStatus | None:
-        if (entry := _task_status(run, task)) is None and ":" not in task:
+        status = _status_of(run)
+        if (entry := status.tasks.get(task) or status.cleared.get(task)) is None and ":" not in task:
             known = [task.id for task in (await self._runs.definition(run)).tasks]
             require_tasks([task], known, f"the run {run['metadata']['name']}")
         return entry

@@ -1,6 +1,5 @@
 """Dags, their code and their latest results."""
 
-import base64
 import io
 import zipfile
 
@@ -10,7 +9,8 @@ from dagpod_controller.api.source import Bundle, Source
 from dagpod_controller.client.errors import ClientError, suggestion
 from dagpod_controller.client.reader import NoReader
 from dagpod_controller.client.session import Session
-from dagpod_controller.cluster.interface import CONFIG_MAPS, DAGS, NotFound
+from dagpod_controller.cluster.interface import DAGS, NotFound
+from dagpod_controller.cluster.revisions import load_bundle
 from dagpod_controller.store.recent import Results, parse_results
 
 
@@ -67,7 +67,7 @@ class Dags:
             raise ClientError(f"the bundle {source.bundle.digest} does not hold {source.file!r}") from None
 
     async def _bundle(self, bundle: Bundle) -> bytes | None:
-        parts = [await self._session.find(CONFIG_MAPS, name) for name in bundle.config_maps]
-        if all(parts):
-            return b"".join(base64.b64decode(part["binaryData"]["data"]) for part in filter(None, parts))
-        return await self._session.reader.read("bundle", digest=bundle.digest)
+        try:
+            return await load_bundle(self._session.cluster, self._session.namespace, bundle)
+        except NotFound:
+            return await self._session.reader.read("bundle", digest=bundle.digest)

@@ -16,6 +16,7 @@ from dagpod_controller.client.reader import NoReader, Reader
 from dagpod_controller.client.session import Session
 from dagpod_controller.cluster.bodies import encode
 from dagpod_controller.cluster.interface import RUNS, SECRETS, Expired, Forbidden, NotFound, Unavailable
+from dagpod_controller.cluster.revisions import load_revision
 from dagpod_controller.store.blobs import each
 from dagpod_controller.store.reader_protocol import MOST_CELL_RUNS, Cell, cells_of
 from dagpod_controller.store.summary import RunPage, RunQuery, RunSummary, history_id_of, is_finished
@@ -128,8 +129,6 @@ class Runs:
         revision = run.get("status", {}).get("revision")
         if revision is None:
             return DagSpec.model_validate((await self._dags.get(run["spec"]["dagName"]))["spec"])
-        from dagpod_controller.operator.revisions import load_revision
-
         try:
             return await load_revision(self._session.cluster, self._session.namespace, revision)
         except NotFound:

@@ -1,13 +1,12 @@
 """Copies what a run follows to the store as soon as it starts: its Dag may be deleted before it ends."""
 
 import asyncio
-import base64
 import logging
 from weakref import WeakValueDictionary
 
 from dagpod_controller.api.source import Bundle
-from dagpod_controller.cluster.interface import CONFIG_MAPS, Key, NotFound
-from dagpod_controller.operator.revisions import load_revision
+from dagpod_controller.cluster.interface import Key, NotFound
+from dagpod_controller.cluster.revisions import load_bundle, load_revision
 from dagpod_controller.operator.shared import Shared
 from dagpod_controller.store.reader_protocol import bundle_document
 from dagpod_controller.store.root import NamespaceStore
@@ -42,7 +41,4 @@ class DefinitionKeeper:
 
     async def _keep_bundle(self, store: NamespaceStore, namespace: str, bundle: Bundle) -> None:
         if not await store.names(name := bundle_document(bundle.digest)):
-            parts = [
-                await self._cluster.get(CONFIG_MAPS, Key(namespace, part)) for part in bundle.config_maps
-            ]
-            await store.write(name, b"".join(base64.b64decode(part["binaryData"]["data"]) for part in parts))
+            await store.write(name, await load_bundle(self._cluster, namespace, bundle))
