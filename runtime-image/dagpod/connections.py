@@ -128,4 +128,6 @@ class Connection:
 
 
 def _normal_type(conn_type: str) -> str:
+    """Also takes SQLAlchemy's names, like `postgresql+psycopg2`."""
+    conn_type = conn_type.partition("+")[0]
     return "postgres" if conn_type == "postgresql" else conn_type.replace("-", "_")
