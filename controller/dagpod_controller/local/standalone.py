@@ -17,7 +17,6 @@ from dagpod_controller.cluster.interface import Unavailable
 from dagpod_controller.local.certificates import LOOPBACK
 from dagpod_controller.local.control_plane import ControlPlane, free_port, write_private
 from dagpod_controller.local.controller_process import ControllerProcess
-from dagpod_controller.local.dag_folder import DagFolder
 from dagpod_controller.local.errors import LocalError
 from dagpod_controller.local.kubelet_api import serve_logs
 from dagpod_controller.local.node import NOTICE, ProcessNode
@@ -93,7 +92,11 @@ async def _serve(folder: Path, port: int, dags: Path | None, say: Callable[[str]
         await enter(in_background(controller.run()))
         await controller.ready.wait()
         client = Client(cluster, cluster.namespace)
-        files = dags and DagFolder(dags, client, say)
+        files = None
+        if dags:
+            from dagpod_controller.local.dag_folder import DagFolder  # Brings in all that reads Dag files.
+
+            files = DagFolder(dags, client, say)
         address = await enter(
             serve_locally(
                 client,
