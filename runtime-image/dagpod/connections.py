@@ -6,7 +6,7 @@ import json
 import os
 from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
-from dagpod import masking
+from dagpod import attempt, masking
 from dagpod.errors import NotFound, TaskError
 
 TYPE_CHECKING = False
@@ -18,7 +18,7 @@ _NESTED_EXTRA = "__extra__"
 
 
 class Connection:
-    """How to reach and sign in to another system. Making one masks its secrets."""
+    """How to reach and sign in to another system. Making one in a task masks its secrets."""
 
     def __init__(
         self,
@@ -42,8 +42,14 @@ class Connection:
         self.schema = schema
         self.port = int(port) if port else None
         self.extra = json.dumps(extra) if isinstance(extra, dict) else extra
+        self._written_password = ""
         if uri:
             self._read_uri(uri)
+        if attempt.active():
+            self.mask()
+
+    def mask(self) -> None:
+        masking.add_secret(self._written_password)
         masking.add_secret(self.password or "")
         masking.add_sensitive(self.extra_dejson)
 
@@ -122,7 +128,7 @@ class Connection:
         self.password = parts.password and unquote(parts.password)
         self.port = parts.port
         self.schema = unquote(parts.path[1:])
-        masking.add_secret(parts.password or "")
+        self._written_password = parts.password or ""
         if query := dict(parse_qsl(parts.query, keep_blank_values=True)):
             self.extra = query.get(_NESTED_EXTRA) or json.dumps(query)
 

@@ -9,6 +9,8 @@ class TaskError(Exception):
     reason = "Error"
     retry = True
     exit_code: int | None = None
+    retry_after: float | None = None
+    """Seconds until the retry, in place of the task's `retryDelay`."""
 
     def __init__(self, *message: object, reason: str | None = None, exit_code: int | None = None) -> None:
         super().__init__(*message)

@@ -90,6 +90,7 @@ def _mask_connection(text: str) -> None:
         # Only a task that uses it fails.
         masking.add_secret(text)
         return
+    connection.mask()
     # A bare address is no secret, and masking it would hide where a request went.
     if connection.password or connection.extra or "/" in (connection.schema or "").strip("/"):
         masking.add_secret(text)

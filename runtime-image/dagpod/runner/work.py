@@ -136,6 +136,8 @@ def _failure(error: BaseException) -> Report:
         report["exitCode"] = error.exit_code
     if not error.retry:
         report["retry"] = False
+    if error.retry_after is not None:
+        report["waitSeconds"] = error.retry_after
     return report
 
 

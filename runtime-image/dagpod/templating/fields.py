@@ -23,7 +23,7 @@ _CHECKS: dict[str, Any] = {
 _LANGUAGES: dict[str, Any] = {
     **_CHECKS,
     "env": TEXT,
-    "container": {"command": TEXT, "args": TEXT},
+    "container": {"image": TEXT, "command": TEXT, "args": TEXT},
     "email": {
         **dict.fromkeys(("to", "cc", "bcc", "from"), "address"),
         **dict.fromkeys(("subject", "text", "attachments"), TEXT),
