@@ -165,11 +165,10 @@ class Dags:
     async def _existing_runs(
         self, dag: Json, memory: _Memory, schedule: Schedule, ticks: list[Tick]
     ) -> dict[datetime, FoundRun]:
-        """A tick that has only just come due cannot have had its run, so it does not wait for a sick store."""
+        """A tick that has just come due cannot have had its run, so it does not wait for a sick store."""
         first, zone = ticks[0], schedule.timetable.zone
-        on_time = first != memory.tried and first.run_after > max(
-            self._started, self._shared.clock() - _ON_TIME
-        )
+        lately = max(self._started, self._shared.clock() - _ON_TIME)
+        on_time = first.run_after > lately and first != memory.tried
         memory.tried = first
         try:
             async with asyncio.timeout(_ARCHIVE_PATIENCE if on_time else None):
