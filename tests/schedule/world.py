@@ -5,8 +5,6 @@ import random
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import UTC, datetime, timedelta
 
-from dagpod_controller.operator.controller import Controller
-
 from dagpod_controller.api.base import API_VERSION
 from dagpod_controller.cluster.background import in_background
 from dagpod_controller.cluster.interface import (
@@ -21,6 +19,7 @@ from dagpod_controller.cluster.interface import (
 )
 from dagpod_controller.cluster.mirror import mirror
 from dagpod_controller.operator.cache import is_settled
+from dagpod_controller.operator.controller import Controller
 from dagpod_controller.operator.settings import Settings
 from dagpod_controller.store.root import Store
 from tests.support.waiting import eventually
