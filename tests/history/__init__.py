@@ -1,3 +1,3 @@
 import pytest
 
-pytest.register_assert_rewrite("tests.history.store_suite")
+pytest.register_assert_rewrite("tests.history.store_suite", "tests.history.releases")

@@ -24,6 +24,14 @@ class TestMemory(StoreSuite):
         with pytest.raises(LayoutError, match="a task could run twice"):
             await store.check()
 
+    async def test_a_claim_that_is_refused_with_no_holder_in_sight_is_left_open(self, store):
+        def busy(path, data, replace):
+            raise FileExistsError
+
+        store.blobs.medium.write = busy
+        with pytest.raises(StoreError, match="busy"):
+            await attempt_of(store).claim("holder")
+
 
 class TestFolder(StoreSuite):
     @pytest.fixture

@@ -169,12 +169,13 @@ async def test_a_backup_is_restored_into_a_namespace_with_a_new_uid(clock, tmp_p
         before = await eventually(lambda: archived(client, 2))
         shutil.copytree(store, backup)
     shutil.rmtree(store)
+    shutil.copytree(backup, store)
 
     async with running(clock, store_url=store.as_uri()) as client:
         uid = (await client.cluster.get(NAMESPACES, Key("", "default")))["metadata"]["uid"]
-        (old,) = (name.parent for name in backup.glob("namespaces/*/name") if name.read_text() == "default\n")
+        (old,) = (name.parent for name in store.glob("namespaces/*/name") if name.read_text() == "default\n")
         assert old.name != uid
-        shutil.copytree(old, store / "namespaces" / uid)
+        old.rename(old.with_name(uid))
         await client.apply(daily | {"spec": daily["spec"] | {"endDate": "2026-01-03"}})
         newest, *earlier = await eventually(lambda: archived(client, 3))
         assert (newest.logical_date, earlier) == (day(2), before)

@@ -1,10 +1,12 @@
 import secrets
+from pathlib import Path
 
 import pytest
 
 from dagpod_controller.store.errors import StoreError
 from dagpod_controller.store.root import Store
 from tests.history.calls import Calls
+from tests.history.releases import RELEASES, check_store, unpack
 from tests.history.store_suite import StoreSuite, attempt_of
 from tests.services.seaweedfs import s3_server  # noqa: F401
 
@@ -37,6 +39,12 @@ class TestS3(StoreSuite):
     async def test_a_missing_bucket_is_an_error_and_not_an_absence(self, bucket):
         with pytest.raises(StoreError, match="NoSuchBucket"):
             await attempt_of(Store(f"s3://{bucket}-missing")).holder()
+
+    @pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+    async def test_a_folder_can_be_copied_into_a_bucket(self, store, release, tmp_path):
+        for file in filter(Path.is_file, unpack(release, tmp_path).rglob("*")):
+            await store.blobs.write(str(file.relative_to(tmp_path)), file.read_bytes())
+        await check_store(store, release)
 
     async def test_the_largest_xcom(self, store):
         value = secrets.token_bytes(64 * 2**20)

@@ -7,9 +7,9 @@ from typing import Any
 from dagpod_controller.api import limits
 from dagpod_controller.api.attempt import UNMAPPED, AttemptRecord, Instance
 from dagpod_controller.api.base import Json
-from dagpod_controller.api.run_status import InstanceStatus, Phase, RunStatus, TaskStatus
+from dagpod_controller.api.run_status import AlertStatus, InstanceStatus, Phase, RunStatus, TaskStatus
 from dagpod_controller.client.errors import ClientError, suggestion
-from dagpod_controller.client.runs import Runs, require_tasks
+from dagpod_controller.client.runs import Runs, is_archived, require_tasks
 from dagpod_controller.client.session import Session
 from dagpod_controller.cluster.interface import EVENTS, NotFound, Unavailable
 from dagpod_controller.store.blobs import each
@@ -71,8 +71,9 @@ class AttemptReader:
         if lines <= 0:
             return end
         end -= 1  # The newline that ends the last line starts none.
+        step = _TAIL
         while end > 0:
-            start = max(end - _TAIL, 0)
+            start, step = max(end - step, 0), min(2 * step, LOG_CHUNK)
             data = await self.read_log(start, end)
             if (found := data.count(b"\n")) >= lines:
                 return start + len(data.rsplit(b"\n", lines)[0]) + 1
@@ -127,8 +128,10 @@ class AttemptReader:
 
     def _is_over(self, run: Json) -> bool:
         status = _instance_status(run, self.instance)
+        if is_archived(run) or (is_finished(run) and not isinstance(status, AlertStatus)):
+            return True
         if status is None:
-            return is_finished(run)
+            return False
         return status.attempts > self.number or status.phase not in (Phase.QUEUED, Phase.RUNNING)
 
 

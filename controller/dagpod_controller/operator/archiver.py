@@ -32,6 +32,7 @@ class _Run:
 
     body: Json
     """As last seen. Once it is archived this is the cache's own, which lacks the tasks."""
+    found_at_start: bool
     deleted: bool = False
     store: NamespaceStore | None = None
     archived: str | None = None
@@ -102,7 +103,7 @@ class Archiver:
         body = new or old
         assert body
         uid, dag = body["metadata"]["uid"], Key(key.namespace, body["spec"]["dagName"])
-        run = self._runs.setdefault(uid, _Run(body))
+        run = self._runs.setdefault(uid, _Run(body, found_at_start=not self._started))
         if new is None:
             self._runs.pop(uid).deleted = True
         else:
@@ -124,7 +125,7 @@ class Archiver:
                 failures.append(error)
 
         try:
-            await self._recognize([run for run in runs.values() if run.store is None and not run.deleted])
+            await self._recognize([run for run in runs.values() if run.found_at_start and not run.store])
             await each(archive, list(runs))
         finally:
             if runs:
@@ -135,7 +136,7 @@ class Archiver:
 
     async def _recognize(self, runs: list[_Run]) -> None:
         """Finds out which of one Dag's runs were archived before a restart, with one listing for them all."""
-        if finished := [run for run in runs if is_finished(run.body)]:
+        if finished := [run for run in runs if is_finished(run.body) and not run.deleted]:
             store = await self._shared.store_of(
                 max((run.body for run in finished), key=lambda body: dates_of(body)[1])
             )

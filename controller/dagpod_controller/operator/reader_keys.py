@@ -86,9 +86,13 @@ class ReaderKeys:
     async def _recall_namespaces(self) -> None:
         """History outlives a namespace's last Dag, so its key has to."""
         store, served = self._shared.store, self._shared.settings.watch_namespaces
-        for name in await each(lambda uid: store.namespace(uid).name(), await store.namespace_uids()):
-            if name and (not served or name in served):
+
+        async def recall(uid: str) -> None:
+            name = await store.namespace(uid).name()
+            if name and (not served or name in served) and await self._uid(name) == uid:
                 self._queue.add(Key(name, READER_SECRET))
+
+        await each(recall, await store.namespace_uids())
 
     async def _uid(self, name: str) -> str | None:
         try:

@@ -5,6 +5,7 @@ import orjson
 from dagpod_controller.api.attempt import UNMAPPED, Attempt, AttemptRecord
 from dagpod_controller.store.blobs import Blobs
 from dagpod_controller.store.documents import Documents
+from dagpod_controller.store.errors import StoreError
 from dagpod_controller.store.log import Log
 from dagpod_controller.store.paths import segment
 
@@ -18,8 +19,12 @@ class AttemptStore:
 
     async def claim(self, holder: str) -> bool:
         """Whether the attempt belongs to `holder`. The first to ask gets it, durably and for good."""
-        created = await self._blobs.create(f"{self._folder}/claim", holder.encode())
-        return created or await self.holder() == holder
+        if await self._blobs.create(f"{self._folder}/claim", holder.encode()):
+            return True
+        if (first := await self.holder()) is None:
+            # S3 also refuses a write that overlaps another, which may be this holder's own and may yet fail.
+            raise StoreError("the store is busy with another claim of this attempt")
+        return first == holder
 
     async def holder(self) -> str | None:
         data = await self._blobs.read(f"{self._folder}/claim")
