@@ -600,6 +600,167 @@ spec:
                   - phase
                   type: object
                 x-kubernetes-map-type: atomic
+              folded:
+                description: While a run of more than 200 tasks is active, the entries at rest are here. Failures never are.
+                items:
+                  description: Tasks of a large, active run whose entries differ only in their times.
+                  properties:
+                    tasks:
+                      description: Their positions among the tasks of the run's revision, like `0-4,7`.
+                      type: string
+                    state:
+                      description: The entry of the one that ended first.
+                      properties:
+                        phase:
+                          description: Where it stands.
+                          enum:
+                          - Queued
+                          - Running
+                          - Retrying
+                          - Waiting
+                          - Succeeded
+                          - Failed
+                          - Skipped
+                          - UpstreamFailed
+                          - Cancelled
+                          type: string
+                        attempts:
+                          description: The number of its latest attempt. It never resets.
+                          type: integer
+                        extraAttempts:
+                          description: 'How many attempts were not tries: lost pods, and the checks of a rescheduled sensor.'
+                          type: integer
+                        failures:
+                          description: The retries spent since it was last cleared.
+                          type: integer
+                        disruptions:
+                          description: The pods lost to the cluster since it was last cleared.
+                          type: integer
+                        podName:
+                          type: string
+                          description: The pod of the attempt in progress.
+                        queueTime:
+                          format: date-time
+                          type: string
+                          description: When the attempt in progress was recorded.
+                        startTime:
+                          format: date-time
+                          type: string
+                          description: When the latest try began its work.
+                        endTime:
+                          format: date-time
+                          type: string
+                          description: When the latest attempt ended.
+                        nextAttemptTime:
+                          format: date-time
+                          type: string
+                          description: When the next attempt is due.
+                        exitCode:
+                          type: integer
+                          description: The exit code of an attempt that did not succeed.
+                        reason:
+                          type: string
+                          description: Why it is in this phase, in one CamelCase word.
+                        message:
+                          type: string
+                          description: Why, for people.
+                        skips:
+                          description: The direct downstream tasks that it chose not to follow.
+                          items:
+                            type: string
+                          type: array
+                        mapped:
+                          description: The instances of a mapped task.
+                          properties:
+                            count:
+                              description: How many instances there are.
+                              type: integer
+                            finished:
+                              description: The finished instances, by phase.
+                              type: object
+                              additionalProperties:
+                                type: string
+                            attempts:
+                              description: The instances that are not open, by the number of their latest attempt.
+                              type: object
+                              additionalProperties:
+                                type: string
+                            open:
+                              description: The instances that have begun and not finished, by index.
+                              type: object
+                              additionalProperties:
+                                description: The state of a task, of one instance of a mapped task, or of an alert.
+                                properties:
+                                  phase:
+                                    description: Where it stands.
+                                    enum:
+                                    - Queued
+                                    - Running
+                                    - Retrying
+                                    - Waiting
+                                    - Succeeded
+                                    - Failed
+                                    - Skipped
+                                    - UpstreamFailed
+                                    - Cancelled
+                                    type: string
+                                  attempts:
+                                    description: The number of its latest attempt. It never resets.
+                                    type: integer
+                                  extraAttempts:
+                                    description: 'How many attempts were not tries: lost pods, and the checks of a rescheduled sensor.'
+                                    type: integer
+                                  failures:
+                                    description: The retries spent since it was last cleared.
+                                    type: integer
+                                  disruptions:
+                                    description: The pods lost to the cluster since it was last cleared.
+                                    type: integer
+                                  podName:
+                                    type: string
+                                    description: The pod of the attempt in progress.
+                                  queueTime:
+                                    format: date-time
+                                    type: string
+                                    description: When the attempt in progress was recorded.
+                                  startTime:
+                                    format: date-time
+                                    type: string
+                                    description: When the latest try began its work.
+                                  endTime:
+                                    format: date-time
+                                    type: string
+                                    description: When the latest attempt ended.
+                                  nextAttemptTime:
+                                    format: date-time
+                                    type: string
+                                    description: When the next attempt is due.
+                                  exitCode:
+                                    type: integer
+                                    description: The exit code of an attempt that did not succeed.
+                                  reason:
+                                    type: string
+                                    description: Why it is in this phase, in one CamelCase word.
+                                  message:
+                                    type: string
+                                    description: Why, for people.
+                                required:
+                                - phase
+                                type: object
+                          required:
+                          - count
+                          type: object
+                      required:
+                      - phase
+                      type: object
+                    cleared:
+                      description: Whether they belong in `cleared`, and not in `tasks`.
+                      type: boolean
+                  required:
+                  - tasks
+                  - state
+                  type: object
+                type: array
               slaMisses:
                 description: The tasks that missed their SLA. An empty id stands for the run.
                 items:

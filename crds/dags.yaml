@@ -534,6 +534,8 @@ spec:
                               items:
                                 x-kubernetes-int-or-string: true
                               type: array
+                            outputPath:
+                              type: string
                           required:
                           - image
                           type: object
@@ -968,6 +970,8 @@ spec:
                               items:
                                 x-kubernetes-int-or-string: true
                               type: array
+                            outputPath:
+                              type: string
                           required:
                           - image
                           type: object
@@ -1402,6 +1406,8 @@ spec:
                               items:
                                 x-kubernetes-int-or-string: true
                               type: array
+                            outputPath:
+                              type: string
                           required:
                           - image
                           type: object
@@ -1836,6 +1842,8 @@ spec:
                               items:
                                 x-kubernetes-int-or-string: true
                               type: array
+                            outputPath:
+                              type: string
                           required:
                           - image
                           type: object
@@ -2284,6 +2292,9 @@ spec:
                             x-kubernetes-int-or-string: true
                           type: array
                           description: Replaces the image's arguments.
+                        outputPath:
+                          type: string
+                          description: 'The file that holds the result. Absent: /dev/termination-log.'
                       required:
                       - image
                       type: object
@@ -2832,6 +2843,8 @@ spec:
                           items:
                             x-kubernetes-int-or-string: true
                           type: array
+                        outputPath:
+                          type: string
                       required:
                       - image
                       type: object
@@ -3266,6 +3279,8 @@ spec:
                           items:
                             x-kubernetes-int-or-string: true
                           type: array
+                        outputPath:
+                          type: string
                       required:
                       - image
                       type: object
@@ -3700,6 +3715,8 @@ spec:
                           items:
                             x-kubernetes-int-or-string: true
                           type: array
+                        outputPath:
+                          type: string
                       required:
                       - image
                       type: object
@@ -4146,6 +4163,9 @@ spec:
                             x-kubernetes-int-or-string: true
                           type: array
                           description: Replaces the image's arguments.
+                        outputPath:
+                          type: string
+                          description: 'The file that holds the result. Absent: /dev/termination-log.'
                       required:
                       - image
                       type: object
@@ -4754,6 +4774,8 @@ spec:
                                 items:
                                   x-kubernetes-int-or-string: true
                                 type: array
+                              outputPath:
+                                type: string
                             required:
                             - image
                             type: object
@@ -5188,6 +5210,8 @@ spec:
                                 items:
                                   x-kubernetes-int-or-string: true
                                 type: array
+                              outputPath:
+                                type: string
                             required:
                             - image
                             type: object
@@ -5622,6 +5646,8 @@ spec:
                                 items:
                                   x-kubernetes-int-or-string: true
                                 type: array
+                              outputPath:
+                                type: string
                             required:
                             - image
                             type: object
@@ -6056,6 +6082,8 @@ spec:
                                 items:
                                   x-kubernetes-int-or-string: true
                                 type: array
+                              outputPath:
+                                type: string
                             required:
                             - image
                             type: object

@@ -47,6 +47,8 @@ class Container(Model):
     """Replaces the image's entrypoint."""
     args: list[Text] | None = None
     """Replaces the image's arguments."""
+    output_path: str | None = None
+    """The file that holds the result. Absent: /dev/termination-log."""
 
 
 class Empty(Model):

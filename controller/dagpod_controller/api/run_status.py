@@ -100,6 +100,17 @@ class TaskStatus(InstanceStatus):
     """The instances of a mapped task."""
 
 
+class Fold(Model):
+    """Tasks of a large, active run whose entries differ only in their times."""
+
+    tasks: Indexes
+    """Their positions among the tasks of the run's revision, like `0-4,7`."""
+    state: TaskStatus
+    """The entry of the one that ended first."""
+    cleared: bool = False
+    """Whether they belong in `cleared`, and not in `tasks`."""
+
+
 class AlertCause(Model):
     """What an alert is about."""
 
@@ -178,6 +189,8 @@ class RunStatus(Model):
     """The tasks, by id. One that still waits for its upstream has no entry."""
     cleared: dict[str, TaskStatus] = {}
     """The attempt numbers of cleared tasks, until they have an entry again."""
+    folded: list[Fold] = []
+    """While a run of more than 200 tasks is active, the entries at rest are here. Failures never are."""
     sla_misses: list[str] = []
     """The tasks that missed their SLA. An empty id stands for the run."""
     intervention_time: AwareDatetime | None = None

@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from itertools import islice
 
 from dagpod_controller.api.attempt import Attempt, Instance
+from dagpod_controller.api.folding import Folder
 from dagpod_controller.api.names import digest, suffixed_name
 from dagpod_controller.api.run import DagRun, Intervention
 from dagpod_controller.api.run_status import ENDED_WELL, FINISHED, AlertCause, Phase, RunStatus
@@ -41,6 +42,7 @@ class Run:
         self.tasks = Tasks(plan, resource.status, self._pod_name, self._is_latest)
         self.checked = False
         """Whether the caller has seen that the run's `conf` lets it start."""
+        self.folder = Folder(plan.spec)
         self._head = resource.status
         self._deadlines = Deadlines(plan, resource.status, exempt=resource.spec.sla_exempt)
         self._watching_since = watching_since
@@ -195,13 +197,14 @@ class Run:
         return (Need(Limit.RUNS, size=self.plan.spec.max_active_runs),)
 
     def _try_to_start(self, admit: Admit, now: datetime) -> None:
-        assert self._head.run_after
+        due = self._head.run_after
+        assert due
         # The run that was due first goes first.
-        if refusal := admit(self._run_needs(), -int(self._head.run_after.timestamp())):
+        if refusal := admit(self._run_needs(), -int(due.timestamp())):
             self._head = self._head.model_copy(update=refusal._asdict())
             return
         self._head = self._head.model_copy(update=Verdict(Phase.RUNNING)._asdict() | {"start_time": now})
-        self.tasks.notices.append(RunStarted(now - (self._head.intervention_time or self._head.run_after)))
+        self.tasks.notices.append(RunStarted(now - (self._head.intervention_time or due)))
 
     def _stop(self, outcome: Outcome, now: datetime) -> None:
         """The teardowns of an active run still follow their rule, so that what was set up is removed."""

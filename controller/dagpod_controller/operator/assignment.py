@@ -21,7 +21,7 @@ _NOT_FOR_THE_POD = {"for_each", "pod", *ALERT_FIELDS.values()}
 
 
 def _text(time: datetime | None) -> str | None:
-    return time and time.isoformat()
+    return time.isoformat() if time else None
 
 
 def run_info(run: DagRun) -> RunInfo:

@@ -53,7 +53,7 @@ class Attendant:
             if isinstance(seen, Outcome):
                 outcome = seen
             else:
-                await change.or_after(seen and seen.total_seconds())
+                await change.or_after(None if seen is None else seen.total_seconds())
         if outcome:
             run.ended(attempt, await xcoms.with_result(run, attempt, outcome))
 

@@ -37,7 +37,9 @@ class Errands:
     def follow(self, run: LiveRun, machine: Run) -> None:
         before = self._running.get(run, {})
         self._running[run] = {
-            key: before.pop(key, None) or asyncio.create_task(persist(errand, partial(_say_why, run, key)))
+            key: before.pop(key)
+            if key in before
+            else asyncio.create_task(persist(errand, partial(_say_why, run, key)))
             for key, errand in self._wanted(run, machine)
         }
         for task in before.values():

@@ -105,6 +105,8 @@ def runtime_pod(order: PodOrder, settings: Settings, api: TaskApiAccess) -> Json
 def container_pod(order: PodOrder, settings: Settings, rendered: Json, env: dict[str, str]) -> Json:
     """`rendered` is the task's `container`, and `env` its `env`, with their templates filled in."""
     container: Json = {"image": rendered["image"], "terminationMessagePolicy": "FallbackToLogsOnError"}
+    if "outputPath" in rendered:
+        container["terminationMessagePath"] = rendered["outputPath"]
     for field in ("command", "args"):
         if field in rendered:
             container[field] = [

@@ -1,11 +1,15 @@
 """From a DagRun as the cluster has it to the machine that runs it, and what its spec asks of that machine."""
 
+from contextlib import suppress
+
 import orjson
 
 from dagpod_controller.api import limits, names
+from dagpod_controller.api.attempt import Attempt, AttemptRecord, Instance
 from dagpod_controller.api.base import Json
+from dagpod_controller.api.folding import unfold
 from dagpod_controller.api.run import DagRun, Intervention
-from dagpod_controller.api.run_status import Phase, RunStatus
+from dagpod_controller.api.run_status import Phase, RunStatus, TaskStatus
 from dagpod_controller.cluster.interface import Key
 from dagpod_controller.engine.checks import parse_resource, suggestion
 from dagpod_controller.engine.interventions import problem_with
@@ -16,6 +20,7 @@ from dagpod_controller.operator.other_runs import without_interventions
 from dagpod_controller.operator.revisions import NoDefinition, Revisions
 from dagpod_controller.operator.sandbox import Sandbox, SandboxError
 from dagpod_controller.operator.shared import Shared
+from dagpod_controller.store.errors import StoreError
 
 
 class RunLoader:
@@ -25,8 +30,11 @@ class RunLoader:
         self._sandbox = sandbox
         self.watching_since = shared.clock()
 
-    async def load(self, body: Json) -> Run:
-        """Raises NoDefinition for a run that cannot have a machine."""
+    async def load(self, body: Json, known: RunStatus | None) -> Run:
+        """Raises NoDefinition for a run that cannot have a machine.
+
+        `known` is an earlier status, unfolded.
+        """
         resource, problems = parse_resource(DagRun, without_interventions(body))
         if resource is None:
             raise NoDefinition("InvalidSpec", str(problems[0]))
@@ -40,6 +48,8 @@ class RunLoader:
             status = first_status(resource, plan.spec, revision)
         else:
             plan = await self._revisions.plan_of(body, status.revision)
+        if status.folded:
+            status = await self._unfold(body, status, plan, known)
         resource = resource.model_copy(update={"status": status})
         return Run(resource, _chosen(plan, resource, body), self.watching_since)
 
@@ -75,10 +85,8 @@ class RunLoader:
     async def _fault(self, machine: Run) -> tuple[str, str] | None:
         spec, definition = machine.resource.spec, machine.plan.spec
         if unknown := next((id for id in spec.tasks if id not in machine.plan.tasks), None):
-            return (
-                "UnknownTask",
-                f"the Dag has no task {unknown!r}{suggestion(unknown, [task.id for task in definition.tasks])}",
-            )
+            hint = suggestion(unknown, [task.id for task in definition.tasks])
+            return "UnknownTask", f"the Dag has no task {unknown!r}{hint}"
         if (size := len(orjson.dumps(spec.conf))) > limits.CONF_BYTES:
             return "InvalidConf", f"conf has {size:,} bytes, and the limit is {limits.CONF_BYTES:,}"
         if not definition.params_schema:
@@ -89,6 +97,28 @@ class RunLoader:
         except SandboxError as error:
             problem = str(error)
         return ("InvalidConf", problem) if problem else None
+
+    async def _unfold(self, body: Json, folded: RunStatus, plan: Plan, known: RunStatus | None) -> RunStatus:
+        """The times that folding dropped come back from memory, or else from the attempts' records."""
+        status = unfold(folded, plan.spec)
+        tasks = dict(status.tasks)
+        with suppress(StoreError):  # They are only for show.
+            store = (await self._shared.store_of(body)).run(status.history_id or "")
+            for id, entry in status.tasks.items():
+                before = known.tasks.get(id) if known else None
+                if before and (before.phase, before.attempts) == (entry.phase, entry.attempts):
+                    times: TaskStatus | AttemptRecord | None = before
+                else:
+                    ran = entry.start_time and id not in folded.tasks
+                    times = (
+                        await store.attempt(Attempt(Instance(id), entry.attempts)).record() if ran else None
+                    )
+                if times and id not in folded.tasks:
+                    start_time = entry.start_time and (times.start_time or entry.start_time)
+                    tasks[id] = entry.model_copy(
+                        update={"start_time": start_time, "end_time": times.end_time}
+                    )
+        return status.model_copy(update={"tasks": tasks})
 
     async def _archived_status(self, body: Json, history_id: str) -> RunStatus:
         archived = await (await self._shared.store_of(body)).archive.get(history_id)

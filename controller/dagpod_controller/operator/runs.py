@@ -155,8 +155,9 @@ class Runs:
                 self._story.tell(work.run, notices)
 
     async def _open(self, key: Key, body: Json) -> _Work:
-        machine = await self._loader.load(body)
-        if work := self._work.get(key):
+        work = self._work.get(key)
+        machine = await self._loader.load(body, work.run.status if work else None)
+        if work:
             work.machine = machine
             work.run.body, work.run.resource, work.run.plan = body, machine.resource, machine.plan
         else:
@@ -204,7 +205,7 @@ class Runs:
     async def _record(self, work: _Work, machine: Run, status: RunStatus) -> None:
         run, notices = work.run, machine.take_notices()
         if status != run.status or "revision" not in run.body.get("status", {}):
-            work.unconfirmed = (written := status_json(status), notices)
+            work.unconfirmed = (written := machine.folder.fold(status).to_json(), notices)
             body = await self._write(run.key, run.body, written)
             work.unconfirmed = ({}, [])
             run.body, run.plan = body, machine.plan
@@ -233,7 +234,7 @@ class Runs:
             before, verdict, body["metadata"]["generation"], now, cancel=cancel
         )
         if status != before:
-            self._shared.cache.remember(RUNS, await self._write(key, body, status_json(status)))
+            self._shared.cache.remember(RUNS, await self._write(key, body, status.to_json()))
             self._shared.events.record(
                 body, status.reason or error.reason, status.message or "", warning=True
             )
@@ -275,7 +276,3 @@ class Runs:
         return min(
             (limit for pod in pods if (limit := pod_state.given_up_at(pod)) and limit > now), default=None
         )
-
-
-def status_json(status: RunStatus) -> Json:
-    return status.to_json()
