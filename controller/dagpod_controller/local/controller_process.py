@@ -15,7 +15,7 @@ from dagpod_controller.local.errors import LocalError
 from dagpod_controller.local.processes import open_processes
 from dagpod_controller.operator.settings import Settings
 
-_RESTART_PAUSE = 0.2
+_RESTART_PAUSE = 0.5
 _TIMEOUT = aiohttp.ClientTimeout(total=10)
 
 
@@ -31,23 +31,21 @@ class ControllerProcess:
         self._say = say
 
     async def run(self) -> None:
-        """Raises LocalError if the controller ends before it is ready: starting it again would not help."""
+        """Raises LocalError if the controller never gets ready: starting it again would not help."""
         file = self._folder / "settings.json"
         write_private(file, self._settings.model_dump_json(exclude_defaults=True, indent=2))
         argv = [sys.executable, "-P", "-m", "dagpod_controller.operator", "--settings", str(file)]
         env = os.environ | {"KUBECONFIG": str(self._kubeconfig)}
         async with open_processes() as processes:
             while True:
-                was_ready = False
                 try:
                     async with daemon(processes, argv, self._folder / "controller.log", env) as pid:
                         write_private(self._folder / "controller.pid", f"{pid}\n")
                         await until_answered("the controller", lambda: self.get("/readyz"))
-                        was_ready = True
                         self.ready.set()
                         await asyncio.Future()
                 except LocalError:
-                    if not was_ready:
+                    if not self.ready.is_set():
                         raise
                 self._say(
                     f"The controller ended, and starts again. See {self._folder}/controller.previous.log"

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from dagpod_controller.api.base import Json
-from dagpod_controller.authoring import fingerprint
+from dagpod_controller.authoring import AuthoringError, fingerprint
 from dagpod_controller.client import Client
 from dagpod_controller.cluster.interface import (
     BACKFILLS,
@@ -21,6 +21,13 @@ from dagpod_controller.local.pod import patiently
 from dagpod_controller.manifests import Finding, Manifest, load
 
 _POLL_SECONDS = 0.25
+
+
+def _state_of(folder: Path) -> Hashable:
+    try:
+        return fingerprint(folder)
+    except (AuthoringError, OSError) as error:  # An editor or git is moving files about.
+        return str(error)
 
 
 class DagFolder:
@@ -41,7 +48,7 @@ class DagFolder:
     async def run(self) -> None:
         while True:
             # Taken before the files are read, so that a change during the reading is seen next time.
-            current = await asyncio.to_thread(fingerprint, self._folder)
+            current = await asyncio.to_thread(_state_of, self._folder)
             # A file may have failed for want of a variable that has been set since.
             if current != self._fingerprint or self.errors():
                 values = await patiently(self._values_for_imports)

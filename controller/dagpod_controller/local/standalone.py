@@ -103,7 +103,7 @@ async def _serve(folder: Path, port: int, dags: Path | None, say: Callable[[str]
                 port=port,
                 token=_ui_token(folder / "ui-token"),
                 routes=[_metrics_route(controller)],
-                findings=files.errors if files else list,
+                findings=files.errors if files else None,
             )
         )
         say(_publish(folder, plane, address))
