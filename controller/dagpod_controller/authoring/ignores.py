@@ -1,0 +1,92 @@
+"""The files that say which other files to leave out."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+_SETTINGS = re.compile(
+    r"airflow\.(cfg|db)(-.*)?|unittests\.cfg|webserver_config\.py|airflow_local_settings\.py"
+    r"|airflow_settings\.ya?ml|standalone_admin_password\.txt|simple_auth_manager_passwords\..*"
+    r"|.*\.(env|pyc|pid)|__pycache__|node_modules"
+)
+"""Airflow's own settings, which hold its secrets, and what tools leave behind."""
+
+
+@dataclass(frozen=True)
+class Rules:
+    """One ignore file. For a path it says True to leave it out, False to keep it, or None."""
+
+    folder: Path
+    verdict: Callable[[str], bool | None]
+
+    def __call__(self, path: Path, is_folder: bool) -> bool | None:
+        return self.verdict(path.relative_to(self.folder).as_posix() + ("/" if is_folder else ""))
+
+
+def _lines(file: Path) -> list[str]:
+    return file.read_text(errors="replace").splitlines() if file.is_file() else []
+
+
+def _globs(folder: Path, lines: list[str]) -> Rules:
+    spec = GitIgnoreSpec.from_lines(lines)
+    return Rules(folder, lambda path: spec.check_file(path).include)
+
+
+def shipping_rules(folder: Path) -> list[Rules]:
+    names = (".git/info/exclude", ".gitignore", ".dagpodignore")
+    return [_globs(folder, lines) for name in names if (lines := _lines(folder / name))]
+
+
+def inherited_rules(root: Path) -> list[Rules]:
+    """Those of the repository's folders above `root`, unless they would leave out all of it."""
+    above = list(_repository_above(root))
+    rules = [each for folder in reversed(above) for each in shipping_rules(folder)]
+    return [each for each in rules if not each(root, True)]
+
+
+def _repository_above(root: Path) -> Iterator[Path]:
+    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+    return (folder for folder in root.parents if folder.is_relative_to(top))
+
+
+def is_left_out(path: Path, is_folder: bool, rules: list[Rules]) -> bool:
+    if path.name.startswith(".") or _SETTINGS.fullmatch(path.name):
+        return True
+    if is_folder and (path / "pyvenv.cfg").exists():
+        return True
+    if path.name == "logs" and (path.parent / "airflow.cfg").exists():
+        return True
+    verdicts = (each(path, is_folder) for each in reversed(rules))
+    return next((verdict for verdict in verdicts if verdict is not None), False)
+
+
+def airflow_rules(folder: Path) -> Rules | None:
+    """Airflow 2 reads `.airflowignore` as regular expressions and Airflow 3 as globs. Either may match here."""
+    lines = [
+        line for raw in _lines(folder / ".airflowignore") if (line := re.sub(r"\s*#.*", "", raw).strip())
+    ]
+    if not lines:
+        return None
+    globs = _globs(folder, lines)
+    expressions = [pattern for line in lines if (pattern := _expression(line))]
+
+    def verdict(path: str) -> bool:
+        by_glob = globs.verdict(path)
+        return any(pattern.search(path) for pattern in expressions) if by_glob is None else by_glob
+
+    return Rules(folder, verdict)
+
+
+def _expression(line: str) -> re.Pattern[str] | None:
+    """A `*` after a letter marks a glob: as an expression, `test_*` would match every path with `test` in it."""
+    try:
+        return (
+            None
+            if re.search(r"[\w/-]\*", re.sub(r"\\.", "", line) if "\\" in line else line)
+            else re.compile(line)
+        )
+    except re.error:
+        return None

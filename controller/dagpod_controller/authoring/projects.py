@@ -1,0 +1,148 @@
+"""Which files belong together, which of them to import, and which to ship."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from dagpod_controller.authoring import ignores
+from dagpod_controller.authoring.results import AuthoringError
+
+_BESIDE_DAGS = ("dags", "plugins", "include")
+
+
+@dataclass
+class Project:
+    """One of three layouts: a `dags` folder with what stands beside it, any other folder, or loose files."""
+
+    root: Path
+    whole: bool
+    """False for loose files, whose folder may hold anything."""
+    asked: list[Path] = field(default_factory=list)
+    """The files and folders that the user named."""
+
+    @cached_property
+    def shipped(self) -> list[Path]:
+        """Everything that goes in the bundle."""
+        rules = ignores.inherited_rules(self.root) + ignores.shipping_rules(self.root)
+        entries = {
+            path.name: path
+            for path in self.root.iterdir()
+            if not ignores.is_left_out(path, path.is_dir(), rules)
+        }
+        if self.whole and "dags" not in entries:
+            return [file for name in sorted(entries) for file in self._walk(entries[name], rules, ())]
+        first = [name for name in _BESIDE_DAGS if self.whole and name in entries]
+        named = [path for path in self.asked if path.parent == self.root and path.is_file()]
+        files = {*named, *(file for name in first for file in self._walk(entries.pop(name), rules, ()))}
+        unread = list(files)
+        while unread and entries:
+            words = _names_in(unread.pop())
+            for name in [name for name in entries if words & {name, name.removesuffix(".py")}]:
+                found = list(self._walk(entries.pop(name), rules, ()))
+                files.update(found)
+                unread += found
+        return sorted(files)
+
+    def _walk(self, path: Path, rules: list[ignores.Rules], above: tuple[Path, ...]) -> Iterator[Path]:
+        target = path.resolve()
+        if path.is_symlink() and (target in above or not self._may_link_to(target)):
+            return
+        if path.is_file():
+            yield path
+        elif path.is_dir():
+            rules = rules + ignores.shipping_rules(path)
+            for entry in sorted(path.iterdir()):
+                if not ignores.is_left_out(entry, entry.is_dir(), rules):
+                    yield from self._walk(entry, rules, (*above, target))
+
+    def _may_link_to(self, target: Path) -> bool:
+        """A link must not bring in what is outside the repository, or what would be left out by its own name."""
+        top = next((each for each in self.root.parents if (each / ".git").exists()), self.root)
+        top = self.root if (self.root / ".git").exists() else top
+        inside = target.is_relative_to(top) and not self.root.is_relative_to(target)
+        return inside and not any(
+            ignores.is_left_out(Path(part), False, []) for part in target.relative_to(top).parts
+        )
+
+    @cached_property
+    def dag_files(self) -> list[Path]:
+        """The files to import: those named, and those in named folders that may define a DAG."""
+        folders = [
+            self.root / "dags" if path == self.root and self._has_dags else path for path in self.asked
+        ]
+        found = [
+            file
+            for file in self.shipped
+            if file.suffix == ".py"
+            and any(file.is_relative_to(folder) for folder in folders)
+            and not file.is_relative_to(self.root / "plugins")
+            and not self._is_airflow_ignored(file)
+            and _may_define_dag(file)
+        ]
+        return sorted({*found, *(path for path in self.asked if path.is_file())})
+
+    @property
+    def _has_dags(self) -> bool:
+        return (self.root / "dags").is_dir()
+
+    def _is_airflow_ignored(self, file: Path) -> bool:
+        for folder in (each for each in file.parents if each.is_relative_to(self.root)):
+            if folder not in self._airflow_rules:
+                self._airflow_rules[folder] = ignores.airflow_rules(folder)
+            if (rules := self._airflow_rules[folder]) and rules(file, False):
+                return True
+        return False
+
+    @cached_property
+    def _airflow_rules(self) -> dict[Path, ignores.Rules | None]:
+        return {}
+
+
+def projects_of(paths: list[Path]) -> list[Project]:
+    projects: dict[tuple[Path, bool], Project] = {}
+    for given in paths:
+        if not given.exists():
+            raise AuthoringError(f"there is no file or folder {given}")
+        path = given.parent.resolve() / given.name if given.is_file() else given.resolve()
+        key = _layout(path)
+        projects.setdefault(key, Project(*key)).asked.append(path)
+    return list(projects.values())
+
+
+def _layout(path: Path) -> tuple[Path, bool]:
+    for folder in (path, *path.parents):
+        if folder.name == "dags" and folder.is_dir():
+            return folder.parent, True
+        if (folder / ".git").exists():
+            break
+    return (path, True) if path.is_dir() else (path.parent, False)
+
+
+def _may_define_dag(file: Path) -> bool:
+    """Airflow's own guess, which spares importing helpers and scripts."""
+    text = file.read_bytes().lower()
+    return b"dagpod" in text or (b"airflow" in text and (b"dag" in text or b"asset" in text))
+
+
+def _names_in(file: Path) -> set[str]:
+    """The top-level modules that a file imports, and the first step of each path that it spells out."""
+    if file.suffix != ".py":
+        return set()
+    try:
+        tree = ast.parse(file.read_bytes())
+    except (SyntaxError, ValueError, RecursionError):
+        return set()
+    names = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            names |= {alias.name.partition(".")[0] for alias in node.names}
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            names.add(node.module.partition(".")[0])
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            names |= set(
+                re.findall(r"(?:^\.?/?|AIRFLOW_HOME\}?/|^/opt/airflow/)([\w.-]+)(?=/|\s*$)", node.value)
+            )
+    return names

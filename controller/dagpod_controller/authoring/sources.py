@@ -1,0 +1,155 @@
+"""What a DAG file and its helpers say, read from their syntax and without running them."""
+
+import ast
+import contextlib
+import re
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Literal
+
+from dagpod.compat import names, unsupported
+from dagpod.compat.finder import Facade
+from dagpod.sdk.findings import Finding, Place, Severity
+
+_CLOCK = re.compile(rb"\b(now|utcnow|today|yesterday|tomorrow|days_ago|time|time_ns|strftime)\s*\(")
+_ABSENT = object()
+_Import = ast.Import | ast.ImportFrom
+
+
+class Source:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        text = Path(path).read_bytes()
+        self.tree = ast.parse(text, path)
+        self.reads_clock = _CLOCK.search(text) is not None
+        nodes = list(ast.walk(self.tree))
+        self.literals = {
+            each.value for each in nodes if isinstance(each, ast.Constant) and isinstance(each.value, str)
+        }
+        self.imported = {
+            f"{module}.{name}"
+            for each in nodes
+            if isinstance(each, _Import)
+            for module, name, _ in _targets(each)
+        }
+
+    def problems(self, severity: Severity) -> Iterator[Finding]:
+        """Every name of Airflow's that cannot be imported or used, also inside functions that only tasks call."""
+        bound: dict[str, object] = {}
+        running = list(_running(self.tree))
+        for node in (each for each in running if isinstance(each, _Import)):
+            for module, name, local in _targets(node):
+                if module.partition(".")[0] == "airflow" and name != "*":
+                    try:
+                        bound[local] = _imported(module, name, local)
+                    except ImportError as error:
+                        yield Finding(Place(self.path, node.lineno), severity, explain(error))
+                    except Exception:
+                        continue  # The import of the file reports it, with its traceback.
+        # A name that the file also assigns may mean something else where it is used.
+        assigned = {
+            each.id for each in running if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)
+        }
+        assigned |= {each.arg for each in running if isinstance(each, ast.arg)}
+        bound = {name: value for name, value in bound.items() if name not in assigned}
+        for use in running:
+            if message := _unsupported_use(use, bound) or _missing_context(use):
+                yield Finding(Place(self.path, getattr(use, "lineno", None)), severity, message)
+
+
+def _unsupported_use(node: ast.AST, bound: dict[str, object]) -> str | None:
+    match node:
+        case ast.Name() | ast.Attribute() if isinstance(value := _value_of(node, bound), unsupported.StandIn):
+            return unsupported.message(value.origin)
+        case ast.Attribute(owner, name, ast.Load()) if isinstance(module := _value_of(owner, bound), Facade):
+            return (
+                None
+                if _value_of(node, bound) is not _ABSENT
+                else names.unknown_name(f"{module.__name__}.{name}")
+            )
+        case ast.Call(function) if isinstance(module := _value_of(function, bound), Facade):
+            return names.unknown_name(module.__name__)
+    return None
+
+
+def _missing_context(node: ast.AST) -> str | None:
+    match node:
+        case ast.arg(name) | ast.Subscript(slice=ast.Constant(str(name))) if (
+            name in unsupported.CONTEXT_ADVICE
+        ):
+            return unsupported.message(name)
+        case ast.Constant(str(text)) if "{{" in text:
+            used = (name for name in unsupported.CONTEXT_ADVICE if re.search(rf"{{{{[^}}]*\b{name}\b", text))
+            return next(map(unsupported.message, used), None)
+    return None
+
+
+def airflow_version(sources: list[Source]) -> Literal[2, 3] | None:
+    imported = {name for source in sources for name in source.imported}
+    if any(name.startswith("airflow.sdk.") or name == "airflow.sdk" for name in imported):
+        return 3
+    own = any(name.startswith("dagpod.") for name in sources[0].imported)
+    return 2 if not own and any(name.startswith("airflow.") for name in imported) else None
+
+
+def explain(error: BaseException) -> str:
+    if isinstance(error, ModuleNotFoundError) and not (error.name or "").startswith("airflow"):
+        return f"{error}: install it where you run dagpod, and in the tasks' image"
+    missing = re.match(r"cannot import name '(\w+)' from '(airflow[\w.]*)'", str(error))
+    if not (missing and isinstance(error, ImportError)):
+        return str(error) if isinstance(error, ImportError) else f"{type(error).__name__}: {error}"
+    name, module = missing.groups()
+    if module.startswith("airflow.providers.") and not module.startswith("airflow.providers.standard"):
+        return f"{module} has no {name}: install a version of its provider package that has it"
+    return names.unknown_name(f"{module}.{name}")
+
+
+def _targets(node: _Import) -> Iterator[tuple[str, str, str]]:
+    """The module, the name taken from it or "", and the name that this gets in the file."""
+    for alias in node.names:
+        if isinstance(node, ast.Import):
+            yield alias.name, "", alias.asname or alias.name.partition(".")[0]
+        elif not node.level:
+            yield node.module or "", alias.name, alias.asname or alias.name
+
+
+def _imported(module: str, name: str, local: str) -> object:
+    found = import_module(module)
+    if not name:
+        return import_module("airflow") if local == "airflow" else found
+    try:
+        return getattr(__import__(module, fromlist=[name]), name)
+    except AttributeError:
+        raise ImportError(f"cannot import name {name!r} from {module!r}") from None
+
+
+def _value_of(node: ast.expr, bound: dict[str, object]) -> object:
+    """What an imported name, or a path of attributes from an imported module, stands for."""
+    match node:
+        case ast.Name(name, ast.Load()):
+            return bound.get(name, _ABSENT)
+        case ast.Attribute(owner, name) if isinstance(module := _value_of(owner, bound), ModuleType):
+            with contextlib.suppress(ImportError):
+                return getattr(module, name, _ABSENT)
+    return _ABSENT
+
+
+def _running(node: ast.AST) -> Iterator[ast.AST]:
+    """The nodes below `node`, less annotations, code for type checkers or scripts, and guarded imports."""
+    for field, value in ast.iter_fields(node):
+        if field in ("annotation", "returns") or (field == "body" and _is_dormant(node)):
+            continue
+        for child in value if isinstance(value, list) else [value]:
+            if isinstance(child, ast.AST) and not (isinstance(child, _Import) and _guards_imports(node)):
+                yield child
+                yield from _running(child)
+
+
+def _is_dormant(node: ast.AST) -> bool:
+    return isinstance(node, ast.If) and bool(re.search("TYPE_CHECKING|__main__", ast.unparse(node.test)))
+
+
+def _guards_imports(node: ast.AST) -> bool:
+    return isinstance(node, ast.Try | ast.ExceptHandler | ast.If)

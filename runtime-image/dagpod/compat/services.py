@@ -1,0 +1,109 @@
+"""What providers expect of Airflow around their operators: links, lineage, statistics and base classes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+from dagpod.sdk.operator import BaseOperator, Context
+
+NEW_SESSION = None
+
+
+class BaseOperatorLink:
+    """A button on Airflow's page of a task. Its address stays among the task's XComs."""
+
+
+class TaskInstanceKey(NamedTuple):
+    dag_id: str
+    task_id: str
+    run_id: str
+    try_number: int = 1
+    map_index: int = -1
+
+
+class PriorityWeightStrategy:
+    """The base of a custom `weight_rule`, which `validate` says has no effect."""
+
+
+def _discard(*args: Any, **kwargs: Any) -> None:
+    """Neither lineage nor StatsD has a receiver here."""
+
+
+class _Discarding:
+    def __getattr__(self, name: str) -> Callable[..., None]:
+        return _discard
+
+
+class NoOpCollector(_Discarding):
+    collected_assets = SimpleNamespace(inputs=[], outputs=[], extra=[])
+
+
+Stats = _Discarding()
+
+
+def get_hook_lineage_collector() -> NoOpCollector:
+    return NoOpCollector()
+
+
+def get_parsing_context() -> SimpleNamespace:
+    """In a pod, the DAG and the task that it runs, so that a factory can make just that one."""
+    from dagpod import attempt
+
+    running = attempt.active()
+    return SimpleNamespace(
+        dag_id=running and running.assignment["dag"]["dagId"],
+        task_id=running and running.assignment["taskId"],
+    )
+
+
+class BaseAsyncOperator(BaseOperator):
+    async def aexecute(self, context: Context) -> Any:
+        raise NotImplementedError(f"{self.task_type} has no `aexecute` method")
+
+    def execute(self, context: Context) -> Any:
+        import asyncio
+
+        return asyncio.run(self.aexecute(context))
+
+
+class DecoratedOperator(BaseOperator):
+    """The base of a provider's `@task` variant. It comes first among the bases, before the real operator."""
+
+    template_fields: Collection[str] = ("op_args", "op_kwargs")
+
+    def __init__(
+        self,
+        *,
+        python_callable: Callable[..., Any],
+        op_args: Any = None,
+        op_kwargs: Mapping[str, Any] | None = None,
+        kwargs_to_upstream: Mapping[str, Any] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**(kwargs_to_upstream or {}), **kwargs)
+        self.python_callable = python_callable
+        self.op_args = op_args or ()
+        self.op_kwargs = op_kwargs or {}
+
+    def get_python_source(self) -> str:
+        from dagpod.sdk.operators.virtualenv import source_of
+
+        return source_of(self.python_callable)
+
+
+class ExternalDagFailedError(Exception):
+    pass
+
+
+class ExternalTaskFailedError(ExternalDagFailedError):
+    pass
+
+
+class ExternalTaskGroupFailedError(ExternalDagFailedError):
+    pass
+
+
+class DuplicateStateError(Exception):
+    pass

@@ -1,0 +1,1 @@
+"""DAGs in Python, under Airflow's names. Authors import these from `dagpod`."""

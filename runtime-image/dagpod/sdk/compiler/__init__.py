@@ -1,0 +1,1 @@
+"""Turns a DAG into the JSON of a Dag resource."""

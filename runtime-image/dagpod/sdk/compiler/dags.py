@@ -1,0 +1,116 @@
+"""A DAG, as the `spec` of a Dag resource."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Collection
+from functools import partial
+
+from dagpod.sdk import findings
+from dagpod.sdk.compiler import alerts
+from dagpod.sdk.compiler.constants import json_params
+from dagpod.sdk.compiler.schedules import Version, compile_schedule
+from dagpod.sdk.compiler.tasks import compile_task
+from dagpod.sdk.dags import DAG, DagSettings
+from dagpod.sdk.defaults import arguments_of
+from dagpod.sdk.findings import Place
+from dagpod.sdk.mapping import MappedOperator
+from dagpod.sdk.params import Param
+from dagpod.sdk.rendering import search_path
+from dagpod.sdk.values import Json, duration, is_json, stated
+
+_SHAREABLE = ("retries", "retryDelay", "retryExponentialBackoff", "maxRetryDelay", "timeout", "dependsOnPast")
+_OF_DAG = {*DagSettings.__annotations__, "schedule_interval", "concurrency", "description"}
+
+
+def compile_dag(dag: DAG, version: Version, moving: Collection[str] = ()) -> Json:
+    """What cannot be compiled becomes a finding. The arguments of the `moving` tasks depend on the clock."""
+    for task in dag.tasks:
+        task.follow_references()
+    _check_default_args(dag)
+    weighted = any(task.priority_weight != 1 for task in dag.tasks)
+    tasks = [
+        _or_finding(
+            task.place, partial(compile_task, task, constant=task.task_id not in moving, weighted=weighted)
+        )
+        or {"id": task.task_id, "empty": {}}
+        for task in dag.tasks
+    ]
+    owner = _take_shared(tasks, ["owner"])
+    return {
+        "dagId": dag.dag_id,
+        **stated(description=dag.description, **owner, tags=sorted(dag.tags), doc=_doc(dag)),
+        **_or_finding(dag.place, lambda: compile_schedule(dag, version)),
+        **_or_finding(dag.place, lambda: _settings(dag) | alerts.of_dag(dag)),
+        **stated(defaults=_take_shared(tasks, _SHAREABLE)),
+        "tasks": tasks,
+    }
+
+
+def _or_finding(place: Place, build: Callable[[], Json]) -> Json:
+    try:
+        return build()
+    except (ValueError, TypeError, OSError) as error:
+        findings.refuse(str(error), place)
+        return {}
+
+
+def _settings(dag: DAG) -> Json:
+    return stated(
+        maxActiveRuns=dag.max_active_runs,
+        maxActiveTasks=dag.max_active_tasks,
+        timeout=duration(dag.dagrun_timeout),
+        params=json_params(dag.params),
+        paramsSchema=_schemas(dag),
+        nativeTemplates=dag.render_template_as_native_obj,
+    )
+
+
+def _schemas(dag: DAG) -> Json:
+    schemas = {}
+    for name, param in dag.params.items():
+        if isinstance(param, Param) and (not param.has_value or name in json_params(dag.params)):
+            schema = stated(description=param.description) | {
+                key: list(value) if isinstance(value, tuple | set) else value
+                for key, value in param.schema.items()
+            }
+            if schema or not param.has_value:
+                schemas[name] = {
+                    key: value for key, value in schema.items() if is_json(value) or type(value) is float
+                }
+    return schemas
+
+
+def _doc(dag: DAG) -> str | None:
+    if isinstance(dag.doc_md, str) and dag.doc_md.endswith(".md"):
+        for path in (os.path.join(folder, dag.doc_md) for folder in search_path(dag)):
+            if os.path.isfile(path):
+                with open(path, encoding="utf-8") as file:
+                    return file.read()
+    return dag.doc_md and str(dag.doc_md)
+
+
+def _take_shared(tasks: list[Json], fields: Collection[str]) -> Json:
+    """Moves the fields on which all tasks agree out of them."""
+    shared = {
+        field: tasks[0][field]
+        for field in fields
+        if tasks and field in tasks[0] and all(task.get(field) == tasks[0][field] for task in tasks)
+    }
+    for task in tasks:
+        for field in shared:
+            del task[field]
+    return shared
+
+
+def _check_default_args(dag: DAG) -> None:
+    kinds = {task.operator_class if isinstance(task, MappedOperator) else type(task) for task in dag.tasks}
+    taken = {"provide_context", *(name for kind in kinds for name in arguments_of(kind))}
+    for name in [name for name in dag.default_args if name not in taken] if kinds else []:
+        if name in _OF_DAG:
+            advice = "pass it to DAG(...) itself"
+        else:
+            advice = findings.unknown_argument("", name, sorted(taken)).partition(": ")[2]
+        findings.warn(
+            f"no task takes `{name}` of default_args, so as in Airflow it has no effect: {advice}", dag.place
+        )

@@ -1,0 +1,145 @@
+"""An operator, as a task of the Dag resource."""
+
+from __future__ import annotations
+
+import re
+from datetime import datetime, timezone
+from typing import Any
+
+from dagpod.sdk import findings
+from dagpod.sdk.assets import Asset
+from dagpod.sdk.compiler import alerts, pods
+from dagpod.sdk.compiler.bodies import compile_body
+from dagpod.sdk.compiler.constants import json_params
+from dagpod.sdk.compiler.schedules import as_moment
+from dagpod.sdk.operator import BaseOperator
+from dagpod.sdk.rendering import language_of, template_file, texts_in
+from dagpod.sdk.values import Json, duration, listed, stated, text
+
+_RENAMED_RULES = {"none_failed_or_skipped": "none_failed_min_one_success", "dummy": "always"}
+_WEIGHT_RULES = ("downstream", "upstream", "absolute")
+_ONLY_A_SUPPLIED_VALUE = re.compile(r"\s*\{\{[^}|]*(xcom_pull|dag_run\.conf)[^}|]*\}\}\s*")
+
+
+def compile_task(task: BaseOperator, *, constant: bool, weighted: bool) -> Json:
+    _check_dates(task)
+    _check_settings(task)
+    _check_templates(task)
+    body = compile_body(task, constant=constant)
+    rule = text(task.trigger_rule)
+    fields = stated(
+        dependsOn=sorted(task.upstream_task_ids),
+        group=task.task_group and task.task_group.path,
+        triggerRule=rule != "all_success" and not task.is_teardown and _RENAMED_RULES.get(rule, rule),
+        forEach=task.expansion
+        and task.expansion.for_each() | stated(maxActive=task.max_active_tis_per_dagrun),
+        setup=task.is_setup,
+        teardown=task.is_teardown,
+        onFailureFailRun=task.on_failure_fail_dagrun,
+        owner=task.owner != "airflow" and task.owner,
+        doc=task.doc_md or task.doc,
+        params=json_params(task.params),
+        timeout=duration(task.execution_timeout),
+        sla=duration(task.sla),
+        dependsOnPast=bool(task.depends_on_past),
+        waitForDownstream=bool(task.wait_for_downstream),
+        pool=task.pool != "default_pool" and pool_name(task.pool),
+        poolSlots=task.pool_slots != 1 and task.pool_slots,
+        priority=weighted and _priority(task),
+        maxActivePerDag=task.max_active_tis_per_dag,
+        outlets=[outlet.uri for outlet in task.outlets if isinstance(outlet, Asset)],
+    )
+    has_pod = not body.keys() & {"empty", "triggerDag", "container"} and (
+        "sensor" not in body or "python" in body["sensor"]
+    )
+    placement = pods.of_executor_config(task.executor_config) if has_pod else {}
+    return {"id": task.task_id, **body, **fields, **_retries(task), **placement, **alerts.of_task(task)}
+
+
+def pool_name(pool: str) -> str:
+    return re.sub(r"[^a-z0-9.]+", "-", pool.lower()).strip("-.")
+
+
+def _retries(task: BaseOperator) -> Json:
+    if not task.retries:
+        return {}
+    factor = task.retry_exponential_backoff
+    if factor and factor is not True and factor != 2:
+        findings.warn(f"the pause between retries doubles, and does not grow {factor} times", task.place)
+    return stated(
+        retries=int(task.retries),
+        retryDelay=duration(task.retry_delay),
+        retryExponentialBackoff=bool(factor),
+        maxRetryDelay=duration(task.max_retry_delay),
+    )
+
+
+def _priority(task: BaseOperator) -> int:
+    """As in Airflow, a task's weight adds up those of the tasks that wait for it."""
+    rule = text(task.weight_rule)
+    relatives = task.get_flat_relatives(upstream=rule == "upstream") if rule in _WEIGHT_RULES[:2] else []
+    return int(task.priority_weight) + sum(int(each.priority_weight) for each in relatives)
+
+
+def _check_dates(task: BaseOperator) -> None:
+    dag = task.dag
+    start, dag_start = as_moment(task.start_date), as_moment(dag.start_date)
+    dag_start = dag_start or min(
+        filter(None, (as_moment(each.start_date) for each in dag.tasks)), default=None
+    )
+    if (
+        start
+        and dag_start
+        and (start - dag_start).days > 0
+        and (dag.catchup or start > datetime.now(timezone.utc))
+    ):
+        findings.refuse(
+            "a task's own start_date, later than its DAG's, is not supported: "
+            "make the two equal, or put a ShortCircuitOperator on the date before the task",
+            task.place,
+        )
+    end, dag_end = as_moment(task.end_date), as_moment(dag.end_date)
+    if end and (dag_end is None or (dag_end - end).days > 0):
+        findings.refuse(
+            "a task's own end_date is not supported: put a ShortCircuitOperator on the date before the task",
+            task.place,
+        )
+
+
+def _check_settings(task: BaseOperator) -> None:
+    if task.run_as_user:
+        findings.warn(
+            "run_as_user has no effect: set the pod's securityContext in executor_config", task.place
+        )
+    if task.queue not in ("default", "kubernetes"):
+        findings.warn(
+            f"the queue {task.queue!r} has no effect: place the pod with executor_config", task.place
+        )
+    if task.resources:
+        findings.warn("`resources` has no effect: state the pod's in executor_config", task.place)
+    if text(task.weight_rule) not in _WEIGHT_RULES:
+        findings.warn(
+            "a custom weight_rule has no effect: the priority is priority_weight itself", task.place
+        )
+    if task.depends_on_past and task.wait_for_past_depends_before_skipping:
+        findings.warn("wait_for_past_depends_before_skipping has no effect: a skip does not wait", task.place)
+
+
+def _check_templates(task: BaseOperator) -> None:
+    extensions = tuple(listed(task.template_ext))
+    for field in listed(task.template_fields):
+        language = language_of(task, field)
+        value: Any = getattr(task, field, None)
+        for source in texts_in(value):
+            if language in ("shell", "sql") and _ONLY_A_SUPPLIED_VALUE.fullmatch(source):
+                findings.refuse(
+                    f"`{field}` is one value from the run, which would arrive quoted as data: "
+                    "add `| safe` to run it as code",
+                    task.place,
+                )
+            if source.endswith(extensions) and language != "shell" and not template_file(task, source):
+                findings.warn(
+                    f"`{field}` names the template file {source!r:.100}, which is neither beside the DAG nor in "
+                    "template_searchpath: the task's image has to hold it",
+                    task.place,
+                )

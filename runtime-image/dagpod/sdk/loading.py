@@ -1,0 +1,50 @@
+"""Imports a DAG file, in the same way on the author's machine and in a pod."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from dagpod.sdk import findings, scope
+
+if TYPE_CHECKING:
+    from dagpod.sdk.dags import DAG
+
+
+def root() -> str:
+    """The project's top folder."""
+    return os.environ.get("AIRFLOW_HOME", "")
+
+
+def dags_folder(root: str, file: str) -> str:
+    """The outermost folder named `dags` on the way from the root to the file, or else the root."""
+    folders = os.path.relpath(file, root).split(os.sep)[:-1]
+    return os.path.join(root, *folders[: folders.index("dags") + 1]) if "dags" in folders else root
+
+
+def import_file(reading: findings.Reading) -> list[DAG]:
+    """The DAGs that the file defines. What it does wrong, short of raising, is added to `reading`."""
+    from dagpod import compat
+    from dagpod.sdk.dags import DAG
+
+    top, file = reading.root.rstrip(os.sep), reading.file
+    folder = dags_folder(top, file)
+    os.environ.update(AIRFLOW_HOME=top, AIRFLOW__CORE__DAGS_FOLDER=folder)
+    wanted = (folder, os.path.join(top, "plugins"), top, os.path.dirname(file))
+    sys.path += [entry for entry in dict.fromkeys(wanted) if entry not in sys.path]
+    compat.install()
+
+    # The name is the same in every process, so that XComs can hold the file's own classes.
+    name = "dagpod_file_" + re.sub(r"\W", "_", os.path.relpath(file, top).removesuffix(".py"))
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = file
+    with open(file, "rb") as source:
+        code = compile(source.read(), file, "exec", dont_inherit=True)
+    scope.reset()
+    with findings.collecting(reading):
+        exec(code, vars(module))
+    held = [value for value in vars(module).values() if isinstance(value, DAG)]
+    return list(dict.fromkeys(scope.registered + held))

@@ -1,0 +1,1 @@
+"""The operators and sensors that need no provider package."""
