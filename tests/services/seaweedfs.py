@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 import requests
+from obstore.store import S3Store
 
 _HOST = "127.0.0.1"
 _PARTS = ("master", "volume", "filer", "s3")
@@ -46,6 +47,17 @@ class S3Server:
             check=True,
             timeout=60,
         )
+        # The first write makes the bucket's volume, and writes that arrive meanwhile can fail.
+        bucket = S3Store(
+            name,
+            endpoint=self.endpoint,
+            region=self.region,
+            access_key_id=self.access_key,
+            secret_access_key=self.secret_key,
+            client_options={"allow_http": True},
+        )
+        bucket.put("first", b"write")
+        bucket.delete("first")
         return name
 
 
