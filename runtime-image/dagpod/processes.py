@@ -87,7 +87,7 @@ def signal_tree(group: int, number: int) -> None:
 
 
 def kill_leftovers(group: int) -> None:
-    """Kills what outlived the group's leader. A process that is stuck in the kernel is not waited for long."""
+    """Kills what outlived the group's leader. One that is stuck in the kernel is not waited for long."""
     deadline = time.monotonic() + 2
     if sys.platform != "linux":
         signal_tree(group, signal.SIGKILL)

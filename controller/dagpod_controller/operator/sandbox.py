@@ -20,7 +20,7 @@ from dagpod_controller.api.base import Json
 from dagpod_controller.operator import sandbox_wire as wire
 
 Fetch = Callable[[str], Awaitable[bytes | None]]
-JOBS_AT_ONCE = 4
+JOBS_AT_ONCE = 3
 START_SECONDS = 60
 
 

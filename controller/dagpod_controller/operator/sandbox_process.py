@@ -7,6 +7,7 @@ import resource
 import signal
 import socket
 import sys
+import time
 import zoneinfo
 from importlib import import_module
 from typing import Any, NoReturn
@@ -26,9 +27,9 @@ from dagpod.templating.render import render_task
 from dagpod_controller.operator import sandbox_wire as wire
 
 _LOADED_LATE = """
-    _strptime dagpod.connections dagpod.context dagpod.variables dagpod.xcom_types dateutil.easter dateutil.parser
-    dateutil.relativedelta dateutil.rrule encodings.idna encodings.unicode_escape hashlib jinja2.constants
-    jinja2.debug jinja2.ext pendulum.locales.en.locale pprint textwrap uuid yaml
+    _strptime dagpod.connections dagpod.context dagpod.variables dagpod.xcom_types dateutil.easter
+    dateutil.parser dateutil.relativedelta dateutil.rrule encodings.idna encodings.unicode_escape hashlib
+    jinja2.constants jinja2.debug jinja2.ext pendulum.locales.en.locale pprint textwrap uuid yaml
 """
 _FORBIDDEN_EVENTS = ("open", "os.", "socket.", "subprocess.", "ctypes.", "resource.", "shutil.", "signal.")
 
@@ -86,7 +87,8 @@ def _confine() -> None:
     os.close(1)
     os.close(2)
     os.nice(5)
-    signal.alarm(wire.WALL_SECONDS)
+    # A child that cannot sleep ends by its CPU limit, or when its socket closes.
+    del time.sleep
     limits = {resource.RLIMIT_CPU: wire.CPU_SECONDS}
     limits |= dict.fromkeys((resource.RLIMIT_NOFILE, resource.RLIMIT_NPROC, resource.RLIMIT_CORE), 0)
     if sys.platform == "linux":
@@ -119,8 +121,10 @@ def _serve(controller: _Controller) -> None:
 
 
 def _explained(error: TaskError) -> str:
+    field = str(error).partition(":")[0]
+    if str(error).startswith(f"{field}: MemoryError"):
+        return f"{field}: evaluating it takes more than {wire.MEMORY_MIB} MiB"
     if error.reason == "ConnectionNotFound":
-        field = str(error).partition(":")[0]
         return f"{field}: the controller cannot read connections: give the container a Secret through `pod`"
     return str(error)
 

@@ -78,7 +78,7 @@ def execute(script: str, *, env: Mapping[str, str] | None = None, cwd: str | Non
         code, line = _follow(processes.Child(pid), output)
     finally:
         os.close(output_end)
-        # What the script left in the background would die of a closed pipe if it wrote while the task goes on.
+        # What the script left in the background may still write while the task goes on.
         threading.Thread(target=_relay_rest, args=(output,), daemon=True).start()
     code = code if code >= 0 else 128 - code
     if code == 128 + signal.SIGKILL:

@@ -36,7 +36,7 @@ def perform(attempt: Attempt, body: dict[str, Any]) -> None:
 
 
 def _url_of(connection: Connection) -> str:
-    """A webhook's path is its password. Airflow's Slack connections keep it, or all of the URL, in that field."""
+    """A webhook's path is its password. Airflow's Slack connections keep it, or the whole URL, as that."""
     token = connection.password or ""
     if connection.conn_type != "slackwebhook":
         url = http.base_url(connection)

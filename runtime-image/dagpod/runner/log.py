@@ -20,7 +20,7 @@ GATHER_SECONDS = 0.1
 
 
 class Backlog:
-    """Bytes in the order that they came. Past `MEMORY_BYTES` they wait on disk, or with no room there, are lost."""
+    """Bytes in order. Past `MEMORY_BYTES` they wait on disk, or with no room there, are lost."""
 
     def __init__(self) -> None:
         self._memory = bytearray()

@@ -75,10 +75,15 @@ def _mask_environment() -> None:
     for name, value in os.environ.items():
         if name.startswith(("DAGPOD_CONN_", "AIRFLOW_CONN_")):
             _mask_connection(value)
-        elif name.startswith("DAGPOD_VAR_") or (masking.is_sensitive(name) and not os.path.isabs(value)):
+        elif name.startswith("DAGPOD_VAR_") or _looks_secret(name, value):
             from dagpod import variables
 
             variables.mask(value, secret=True)
+
+
+def _looks_secret(name: str, value: str) -> bool:
+    """For what `pod.env` takes from Secrets. A flag, a port or a path is none, whatever its name."""
+    return masking.is_sensitive(name) and len(value) >= masking.SHORTEST_PART and not os.path.exists(value)
 
 
 def _mask_connection(text: str) -> None:

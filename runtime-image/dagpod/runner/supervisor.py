@@ -61,7 +61,8 @@ class Supervisor:
         processes.kill_leftovers(self._work.pid)
         self._relay(0)
         if timed_out:
-            message = f"the task ran for longer than its timeout of {timeout}{'' if isinstance(timeout, str) else 's'}"
+            written = timeout if isinstance(timeout, str) else f"{timeout:g}s"
+            message = f"the task ran for longer than its timeout of {written}"
             self._log.note(message)
             self._report = {"phase": "Failed", "reason": "Timeout", "message": message}
         try:

@@ -58,8 +58,10 @@ def _redirect(output: int) -> None:
         os.dup2(source, target)
     os.close(nothing)
     os.close(output)
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)  # type: ignore[union-attr]
+    sys.stdout, sys.stderr = (
+        open(descriptor, "w", buffering=1, encoding="utf-8", errors="backslashreplace", closefd=False)  # noqa: SIM115
+        for descriptor in (1, 2)
+    )
 
 
 def _terminate(*_: object) -> NoReturn:

@@ -1,9 +1,9 @@
 """Puts supplied values into a shell script as data.
 
-A value that is not a plain word never enters the script's text. It is assigned to a variable at the very start,
-where no quote can be open, and its place gets a reference in the form that suits the quotes around it. A shell
-does not parse what it has expanded, so a script that the scanner misreads may split a value, but will not run it.
-The exceptions are the places where the shell is asked to evaluate data, and there a value is refused.
+A value that is not a plain word never enters the script's text. It is assigned to a variable at the very
+start, where no quote can be open, and its place gets a reference in the form that suits the quotes around it.
+A shell does not parse what it has expanded, so a script that the scanner misreads may split a value, but will
+not run it. The exceptions are the places where the shell is asked to evaluate data: there a value is refused.
 """
 
 from __future__ import annotations
@@ -68,7 +68,7 @@ def _quoted(value: str) -> str:
 
 
 class _Scanner:
-    """One method for each kind of context. Each starts after the opening mark, and ends after the closing one."""
+    """One method for each kind of context, which starts after its opening mark and passes its closing one."""
 
     def __init__(self, source: str, values: list[str]) -> None:
         self._source = source

@@ -1,4 +1,4 @@
-"""Reads enough of SQL to tell code from quotes and comments: to put supplied values in as data, and to split it."""
+"""Reads enough SQL to tell code from quotes and comments: to put values in as data, and to split it."""
 
 from __future__ import annotations
 

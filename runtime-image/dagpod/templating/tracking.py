@@ -1,8 +1,8 @@
 """A Jinja environment that follows the values which a run supplies through a template.
 
-Whatever a filter, function or operator makes of a supplied value is supplied too. Concatenation, `join`, macros
-and blocks keep the author's text and the run's apart, so `IN ('{{ names | join("', '") }}')` quotes each name
-and leaves the commas alone. In the output, a token stands for each supplied piece until `pieces` splits it.
+Whatever a filter, function or operator makes of a supplied value is supplied too. Concatenation, `join`,
+macros and blocks keep the author's text and the run's apart, so `IN ('{{ names | join("', '") }}')` quotes
+each name and leaves the commas alone. In the output a token stands for each supplied piece, until `pieces`.
 """
 
 from __future__ import annotations
