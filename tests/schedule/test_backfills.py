@@ -2,7 +2,7 @@
 
 import pytest
 
-from dagpod_controller.cluster.interface import BACKFILLS, DAGS, RUNS, Key
+from dagpod_controller.cluster.interface import BACKFILLS, DAGS, RUNS, Key, Unavailable
 from tests.schedule.world import TEN_MINUTES
 from tests.support.waiting import eventually
 
@@ -73,6 +73,26 @@ async def test_existing_runs_are_redone_once_across_restarts_and_lost_replies(wo
     assert len(world.runs()) == 4 + archived * len(days)
     redone = [run for run in world.runs() if run["spec"].get("conf") and "interventions" in run["spec"]]
     assert [run["status"]["historyId"] in histories for run in redone] == [True] * len(days)
+
+
+@pytest.mark.parametrize("archived", [False, True], ids=["live", "archived"])
+async def test_a_redo_that_was_never_recorded_is_not_repeated(world, archived):
+    await three_days_with_one_failure(world)
+    if archived:
+        await world.pruned()
+
+    def refuse(kind):
+        if kind == BACKFILLS and {("patch", RUNS), ("create", RUNS)} & set(world.link.writes):
+            raise Unavailable("the connection broke")
+
+    world.link.writes.clear()
+    world.link.refuse = refuse
+    await world.backfill("2027-01-02", "2027-01-02", redo="All")
+    await world.until(RUNS, "etl-20270102-000000", phase="Succeeded", appliedInterventions=2)
+    await world.pruned()
+    world.link.refuse = lambda kind: None
+    await world.until(BACKFILLS, "refill", phase="Succeeded", succeeded=1)
+    assert len(clears(world)["02"]) == 1
 
 
 async def test_a_redo_completes_a_run_that_had_only_some_tasks(world):
