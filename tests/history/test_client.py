@@ -4,13 +4,24 @@ import asyncio
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 from dagpod_controller.api.backfill import BackfillSpec
 from dagpod_controller.api.run import Intervention
-from dagpod_controller.client import Client, ClientError
-from dagpod_controller.cluster.interface import CONFIG_MAPS, EVENTS, RUNS, Key, NotFound, key_of
+from dagpod_controller.client import Client, ClientError, HistoryUnavailable
+from dagpod_controller.cluster.api_server import ApiServer
+from dagpod_controller.cluster.interface import (
+    CONFIG_MAPS,
+    EVENTS,
+    RUNS,
+    SECRETS,
+    Key,
+    NotFound,
+    Unavailable,
+    key_of,
+)
 from dagpod_controller.store.audit import AuditQuery
 from dagpod_controller.store.summary import RunQuery
 from tests.history.bodies import dag, day, settled
@@ -192,3 +203,38 @@ async def test_connections_come_from_an_export_and_show_no_secret(client):
         assert "hunter22" not in str(refusal.value)
     await client.connections.delete("db")
     assert [connection.id for connection in await client.connections.all()] == ["slack"]
+
+
+async def test_a_watch_outlasts_a_lost_connection(rig, monkeypatch):
+    run = await rig.start("run")
+
+    async def broken(*arguments, **options):
+        await rig.finish(run)
+        raise Unavailable("connection reset")
+        yield
+
+    monkeypatch.setattr(rig.cluster, "watch", broken)
+    assert [body["status"].get("phase") async for body in rig.client.runs.watch("run")] == [None, "Succeeded"]
+
+
+async def test_a_loopback_reader_is_not_followed_from_a_remote_cluster(api, namespace):
+    """Its port would be one on the user's own machine."""
+    calls = []
+    async with await asyncio.start_server(
+        lambda _, writer: calls.append(writer.close()), "127.0.0.1"
+    ) as server:
+        access = json.dumps({"key": "key", "loopbackPort": server.sockets[0].getsockname()[1]})
+        secret = {
+            "metadata": {"name": "dagpod-reader", "namespace": namespace},
+            "stringData": {"access": access},
+        }
+        await api.create(SECRETS, secret)
+        # It goes by a remote name, and hands every request to the test's own API server.
+        remote = ApiServer(replace(api.credentials, server="https://cluster.invalid"), None)
+        remote.open = api.open
+        with pytest.raises(HistoryUnavailable, match="listens only on the machine that it runs on"):
+            await Client(remote, namespace).check_history()
+        assert not calls
+        with pytest.raises(HistoryUnavailable, match="does not answer"):
+            await Client(api, namespace).check_history()
+        assert calls

@@ -135,17 +135,28 @@ async def test_a_mapped_task_is_read_by_index_or_as_a_list(client):
         await client.attempts.xcom(run, "each", "returnvalue", 0)
 
 
-async def test_watching_a_run_that_is_deleted_ends_with_it_cancelled(client):
-    await client.apply(etl("sleep 600"))
+async def test_a_run_that_is_deleted_ends_cancelled_and_can_be_cleared(client):
+    def fan_out(script):
+        return dag(tasks=[{"id": "each", "forEach": {"items": [0, 600]}, "bash": script}])
+
+    async def is_half_done():
+        mapped = (await client.runs.get("run"))["status"].get("tasks", {}).get("each", {}).get("mapped", {})
+        return mapped.get("finished") and mapped["open"]["1"]["phase"] == "Running"
+
+    await client.apply(fan_out("sleep {{ item }}"))
     await client.runs.trigger("etl", name="run")
     watching = asyncio.create_task(ended(client, "run"))
-
-    async def is_loading():
-        return "load" in (await client.runs.get("run"))["status"].get("tasks", {})
-
-    await eventually(is_loading)
+    await eventually(is_half_done)
     await client.cluster.delete(RUNS, Key("default", "run"))
-    assert (await watching)["status"]["phase"] == "Cancelled"
+    status = (await watching)["status"]
+    assert status["phase"] == "Cancelled"
+    assert status["tasks"]["each"]["mapped"]["finished"] == {"Succeeded": "0", "Cancelled": "1"}
+
+    await client.apply(fan_out("true"))
+    await client.interventions.apply("run", Intervention(action="Clear", only_failed=True))
+    run = await ended(client, "run")
+    assert run["status"]["phase"] == "Succeeded"
+    assert (await client.attempts.get(run, "each", 1)).number == 2
 
 
 async def test_a_backup_is_restored_into_a_namespace_with_a_new_uid(clock, tmp_path):

@@ -8,8 +8,9 @@ from datetime import datetime
 
 from dagpod_controller.api.base import Json
 from dagpod_controller.api.names import RESTORED_ANNOTATION
-from dagpod_controller.api.run_status import FINISHED, Phase
+from dagpod_controller.api.run_status import FINISHED, MappedStatus, Phase
 from dagpod_controller.cluster.interface import RUNS, Key, NotFound, key_of
+from dagpod_controller.engine import mapping
 from dagpod_controller.operator.archiver_definitions import DefinitionKeeper
 from dagpod_controller.operator.audit import Auditor
 from dagpod_controller.operator.pruner import Pruner
@@ -23,7 +24,7 @@ from dagpod_controller.store.summary import dates_of, history_id_of, is_finished
 log = logging.getLogger(__name__)
 
 _BODIES_HELD = 2_000
-"""While the store is away. Further runs are read from the cluster again when their turn comes."""
+"""Of one Dag, while the store is away. Further runs are read from the cluster again in their turn."""
 
 
 @dataclass
@@ -43,6 +44,10 @@ def _is_whole(run: Json) -> bool:
     return "tasks" in run.get("status", {})
 
 
+def _dag_of(run: Json) -> Key:
+    return Key(run["metadata"]["namespace"], run["spec"]["dagName"])
+
+
 def _revision(run: Json) -> str | None:
     return run.get("status", {}).get("revision") or None
 
@@ -60,10 +65,10 @@ def _as_cancelled(run: Json, now: datetime) -> Json:
     def stopped(task: Json) -> Json:
         if task["phase"] in FINISHED:
             return task
-        if mapped := task.get("mapped"):
-            task = task | {
-                "mapped": mapped | {"open": {at: stopped(one) for at, one in mapped.get("open", {}).items()}}
-            }
+        if "mapped" in task:
+            mapped = MappedStatus.model_validate(task["mapped"])
+            rest = mapping.everything(mapped) & ~mapping.finished(mapped)
+            task = task | {"mapped": mapping.close(mapped, rest, Phase.CANCELLED).to_json()}
         return {field: value for field, value in task.items() if field != "nextAttemptTime"} | ending
 
     status = run.get("status", {})
@@ -73,6 +78,7 @@ def _as_cancelled(run: Json, now: datetime) -> Json:
     ]
     changes = {
         "historyId": history_id_of(run),
+        "observedGeneration": run["metadata"]["generation"],
         "conditions": conditions + [old for old in status.get("conditions", []) if old["type"] == "SlaMet"],
         "tasks": {task_id: stopped(task) for task_id, task in status.get("tasks", {}).items()},
     }
@@ -102,16 +108,20 @@ class Archiver:
     def _observe(self, key: Key, old: Json | None, new: Json | None) -> None:
         body = new or old
         assert body
-        uid, dag = body["metadata"]["uid"], Key(key.namespace, body["spec"]["dagName"])
+        uid = body["metadata"]["uid"]
         run = self._runs.setdefault(uid, _Run(body, found_at_start=not self._started))
         if new is None:
             self._runs.pop(uid).deleted = True
         else:
-            has_room = self._started and len(self._due.get(dag, ())) < _BODIES_HELD
+            has_room = self._started and len(self._due.get(_dag_of(new), ())) < _BODIES_HELD
             run.body = new if has_room else self._shared.cache.get(RUNS, key) or new
         if new is None or old is None or is_finished(new) or _revision(new) != _revision(old):
-            self._due[dag][uid] = run
-            self._queue.add(dag)
+            self._add(run)
+
+    def _add(self, run: _Run) -> None:
+        dag = _dag_of(run.body)
+        self._due[dag][run.body["metadata"]["uid"]] = run
+        self._queue.add(dag)
 
     async def _reconcile(self, dag: Key) -> None:
         runs = self._due.pop(dag, {})
@@ -137,9 +147,7 @@ class Archiver:
     async def _recognize(self, runs: list[_Run]) -> None:
         """Finds out which of one Dag's runs were archived before a restart, with one listing for them all."""
         if finished := [run for run in runs if is_finished(run.body) and not run.deleted]:
-            store = await self._shared.store_of(
-                max((run.body for run in finished), key=lambda body: dates_of(body)[1])
-            )
+            store = await self._shared.store_of(finished[0].body)
             since = min(dates_of(run.body)[0] for run in finished)
             stamps = await store.archive.stamps(finished[0].body["spec"]["dagName"], since)
             for run in finished:
@@ -192,8 +200,5 @@ class Archiver:
         if await run.store.archive.holds(body):
             return True
         run.archived = None
-        self._due[dag := Key(body["metadata"]["namespace"], body["spec"]["dagName"])][
-            body["metadata"]["uid"]
-        ] = run
-        self._queue.add(dag)
+        self._add(run)
         return False
