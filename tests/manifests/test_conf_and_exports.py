@@ -9,6 +9,7 @@ from dagpod_controller.manifests import typed_json
 from dagpod_controller.manifests.conf import read_conf
 from dagpod_controller.manifests.exports import parse_connections, parse_variables
 from dagpod_controller.manifests.findings import InputError
+from dagpod_controller.manifests.text import read_document
 from tests.manifests.values import random_value
 
 CONF = {"city": "Oslo", "days": [1, 2.5], "dry": True, "note": None}
@@ -60,6 +61,7 @@ def test_bare_dates_times_and_addresses_are_text():
         ("[1]", "JSON object"),
         ("[" * 10_000, "nested deeper"),
         (json.dumps({"a": "x" * 140_000}), "limit of 128 KiB"),
+        ("@/dev/null", "is empty"),
         ("@/no/such/file", "cannot be read"),
     ],
     ids=lambda text: text[:24],
@@ -98,13 +100,14 @@ def test_damaged_json_is_read_or_refused():
     [
         '{"version": 1.10, "zip": "007", "id": 123456789012345678901, "motto": "a # b"}',
         "version: 1.10\nzip: 007\nid: 123456789012345678901\nmotto: 'a # b'\n",
-        "# a\r\nversion=1.10\r\nexport zip = 007 # b\r\n\r\nid=\"123456789012345678901\"\r\nmotto='a # b'\r\n",
+        "#\r\nversion=1.10\r\nexport zip = 007 # b\r\r\nid=\"123456789012345678901\"\r\nmotto='a # b'\r\n",
         "AIRFLOW_UID=1\nAIRFLOW_VAR_VERSION=1.10\nAIRFLOW_VAR_ZIP=007\nAIRFLOW_VAR_ID=123456789012345678901\n"
         'AIRFLOW_VAR_MOTTO="a # b"\nAIRFLOW_CONN_DB=sqlite://',
     ],
 )
-def test_variables_stay_as_typed(text):
-    assert parse_variables(text) == {
+def test_variables_stay_as_typed(text, tmp_path):
+    (tmp_path / "export").write_text(text)
+    assert parse_variables(read_document(tmp_path / "export")) == {
         "version": "1.10",
         "zip": "007",
         "id": "123456789012345678901",

@@ -44,6 +44,7 @@ REFUSALS = {
     "backslash": (with_task('bash: "grep \\d"'), 7, "single quotes"),
     "indentation": (with_task("bash: 'ls'") + "     retries: 1\n", 8, "indentation"),
     "no-break spaces": (HEAD + "\u00a0\u00a0tasks: []\n", 5, "no-break"),
+    "no-break space after a colon": (DAG.replace("kind: ", "kind:\u00a0"), 2, "no-break"),
     "conflict": (with_task("bash: 'ls'") + "<<<<<<< HEAD\n      retries: 1\n", 8, "merge conflict"),
     "unknown alias": (with_task("<<: *nowhere"), 7, "no anchor &nowhere"),
     "alias of itself": (with_task("params: &p {a: *p}"), 7, "no anchor &p"),

@@ -19,6 +19,7 @@ SAVED_AS = {
     "cr": DAG.replace("\n", "\r"),
     "empty documents": f"# about\n---\n---\n{DAG}...\n---\n# end\n",
     "joined files with boms": f"\ufeff# one\n---\n\ufeff{DAG}",
+    "pasted with its fence": f"```yaml\n{DAG}```\n",
     "indented": textwrap.indent(DAG, "    "),
     "twice": f"{DAG}---\n{DAG}",
     "a home for anchors": "x-common: &common {retries: 1}\n" + DAG,

@@ -12,7 +12,7 @@ from dagpod_controller.manifests import typed_json
 from dagpod_controller.manifests.findings import InputError
 from dagpod_controller.manifests.nodes import documents
 from dagpod_controller.manifests.shapes import ANY, Shape
-from dagpod_controller.manifests.text import read_text
+from dagpod_controller.manifests.text import read_document
 from dagpod_controller.manifests.values import Converter
 
 _STARTS_AS_JSON = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*+[\[{]", re.DOTALL)
@@ -30,7 +30,7 @@ def parse_data(text: str, shape: Shape = ANY) -> Any:
 
 def read_conf(argument: str) -> Json:
     """`@FILE` reads a file, and `@-` standard input. Raises InputError."""
-    text = read_text(Path(argument[1:]).expanduser()) if argument.startswith("@") else argument.strip()
+    text = read_document(Path(argument[1:]).expanduser()) if argument.startswith("@") else argument.strip()
     if text.startswith("'{") and text.endswith("}'"):  # Windows' cmd hands single quotes on.
         text = text[1:-1]
     conf = parse_data(text)

@@ -31,7 +31,7 @@ def parse_variables(text: str) -> dict[str, Any]:
 
 def _parse(text: str, prefix: str, shape: Shape, name_field: str) -> dict[str, Any]:
     if re.match(_COMMENTS + _NAME, text):
-        return _unprefixed(_assignments(text.replace("\r\n", "\n")), prefix)
+        return _unprefixed(_assignments(text), prefix)
     data = parse_data(text, shape)
     if isinstance(data, list) and all(isinstance(row, dict) and name_field in row for row in data):
         return _by_name(data, name_field)

@@ -47,6 +47,11 @@ def explain(error: yaml.MarkedYAMLError, text: str) -> InputError:
         return InputError("a quote opens here and is never closed", opened + 1)
     if "simple key" in context:
         at = min(opened, at)
+    for line in range(max(at - 1, 0), at + 1):
+        if re.match(rf"[\s-]*[\w./-]+:[{SPECIAL_SPACES}]", lines[line][:1000]):
+            return InputError(
+                "a no-break or other special space follows the colon: use a plain one", line + 1
+            )
     for pattern, cause in _CAUSES:
         if re.match(pattern, lines[at][:1000]):
             return InputError(cause, at + 1)

@@ -8,7 +8,7 @@ from typing import Any
 
 from dagpod_controller.cluster.interface import CONFIG_MAPS, DAGS
 from dagpod_controller.manifests.findings import KINDS, Finding, InputError, Loaded, Manifest
-from dagpod_controller.manifests.text import STDIN, read_bytes, read_text
+from dagpod_controller.manifests.text import STDIN, read_bytes, read_document
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 _NOT_PROJECT_FOLDERS = ("__pycache__", "node_modules", "site-packages")
@@ -60,7 +60,7 @@ def _read_yaml(path: Path, loaded: Loaded, *, named: bool) -> None:
     try:
         if not named and not _declares_resources(path):
             return
-        read_resources(file, read_text(path), loaded)
+        read_resources(file, read_document(path), loaded)
     except InputError as error:
         loaded.findings.append(Finding(file, error.line, str(error)))
     loaded.files.append(file)

@@ -1,6 +1,7 @@
 """The text of a file that a user names."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from dagpod_controller.api import limits
 from dagpod_controller.manifests.findings import InputError
 
 STDIN = Path("-")
+
+_FENCED = re.compile(r"(?P<above>\s*+)```\w* *(?P<inside>\n.*\n)```\s*", re.DOTALL)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -34,3 +37,13 @@ def decode(data: bytes) -> str:
 
 def read_text(path: Path) -> str:
     return decode(read_bytes(path))
+
+
+def read_document(path: Path) -> str:
+    """The text with plain line ends, and without the Markdown fence that it was pasted with."""
+    text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
+    if fenced := _FENCED.fullmatch(text):
+        text = fenced["above"] + fenced["inside"]
+    if not text.strip():
+        raise InputError("is empty")
+    return text

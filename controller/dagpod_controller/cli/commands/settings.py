@@ -1,7 +1,8 @@
 """`dagpod connections` and `dagpod variables`."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from dagpod_controller.cli.output import counted, listed, note, print_data, prin
 from dagpod_controller.client.errors import suggestion
 from dagpod_controller.manifests.exports import parse_connections, parse_variables
 from dagpod_controller.manifests.findings import Finding, InputError
-from dagpod_controller.manifests.text import STDIN, read_text
+from dagpod_controller.manifests.text import STDIN, read_document, read_text
 
 _LONGEST_SHOWN = 80
 _CONNECTION_COLUMNS = ["ID", "TYPE", "HOST", "PORT", "PROBLEM"]
@@ -26,9 +27,10 @@ _secret_option = click.option(
 )
 
 
-def _read(file: Path, parse: Callable[[str], Any]) -> Any:
+@contextmanager
+def _reading(file: Path) -> Iterator[None]:
     try:
-        return parse(read_text(file))
+        yield
     except InputError as error:
         raise click.ClickException(str(Finding(str(file), error.line, str(error)))) from None
 
@@ -39,7 +41,10 @@ def _given_or_asked(value: str | None, prompt: str) -> str:
         return value
     if sys.stdin.isatty():
         return str(click.prompt(prompt, hide_input=True, err=True))
-    return str(_read(STDIN, lambda text: text.removesuffix("\n").removesuffix("\r")))
+    with _reading(STDIN):
+        if not (text := read_text(STDIN)):
+            raise click.UsageError("give a value, as an argument or on standard input")
+    return text.removesuffix("\n").removesuffix("\r")
 
 
 def _print_value(value: str) -> None:
@@ -111,7 +116,8 @@ async def delete_connections(ids: list[str]) -> None:
 @_file_argument
 async def import_connections(file: Path) -> None:
     """Set the connections in a file from `airflow connections export`: JSON, YAML or .env. All or none."""
-    values = _read(file, parse_connections)
+    with _reading(file):
+        values = parse_connections(read_document(file))
     async with open_client() as client:
         await client.connections.set_all(values)
     _say_imported(values, "connection")
@@ -173,7 +179,8 @@ async def delete_variables(keys: list[str]) -> None:
 @_secret_option
 async def import_variables(file: Path, secret: bool | None) -> None:
     """Set the variables in a file from `airflow variables export`: JSON, YAML or .env. All or none."""
-    values = _read(file, parse_variables)
+    with _reading(file):
+        values = parse_variables(read_document(file))
     async with open_client() as client:
         await client.variables.set_all(values, secret=secret)
     _say_imported(values, "variable")
