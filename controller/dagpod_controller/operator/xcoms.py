@@ -1,6 +1,5 @@
 """Reading a run's XComs, as its status says that they stand."""
 
-import asyncio
 import json
 from dataclasses import replace
 from typing import Any
@@ -12,8 +11,7 @@ from dagpod_controller.api.indexes import members
 from dagpod_controller.api.run_status import Phase
 from dagpod_controller.engine.outcome import Outcome, failure
 from dagpod_controller.operator.live_run import LiveRun
-
-_READS_AT_ONCE = 64
+from dagpod_controller.store.blobs import each
 
 
 class Unreadable(Exception):
@@ -39,18 +37,18 @@ async def _collect(run: LiveRun, id: str, key: str) -> bytes:
         for index in members(indexes & succeeded)
     }
     attempts = [Attempt(Instance(id, index), number) for index, number in sorted(numbers.items())]
-    values: list[bytes] = []
     size = 0
-    for start in range(0, len(attempts), _READS_AT_ONCE):
-        batch = await asyncio.gather(
-            *(run.stored(attempt).xcom(key) for attempt in attempts[start : start + _READS_AT_ONCE])
-        )
-        values += (value for value in batch if value is not None)
-        if (size := size + sum(len(value or b"") for value in batch)) > limits.COLLECTED_XCOM_BYTES:
+
+    async def value_of(attempt: Attempt) -> bytes | None:
+        nonlocal size
+        value = await run.stored(attempt).xcom(key)
+        if (size := size + len(value or b"")) > limits.COLLECTED_XCOM_BYTES:
             raise Unreadable(
                 f"the results of {id!r} add up to more than {limits.COLLECTED_XCOM_BYTES:,} bytes"
             )
-    return b"[%b]" % b",".join(values)
+        return value
+
+    return b"[%b]" % b",".join(filter(None, await each(value_of, attempts)))
 
 
 def parse(raw: bytes | None) -> Any:
