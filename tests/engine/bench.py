@@ -135,6 +135,6 @@ class Bench:
         self.notices += machine.take_notices()
         self.written = machine.folder.fold(self.status).to_json()
         if self._forgetful and machine.wake_time(self.now) != self.now:
-            read = unfold(RunStatus.model_validate(self.written), machine.plan.spec)
+            read = RunStatus.model_validate(unfold(self.written, machine.plan.spec))
             assert "folded" in self.written or read == self.status
             self.machine = Run(machine.resource.model_copy(update={"status": read}), machine.plan, START)

@@ -3,6 +3,7 @@
 import pytest
 
 from dagpod_controller.api.run_status import Phase
+from dagpod_controller.client import Client
 from dagpod_controller.cluster.interface import DAGS, EVENTS, PODS, RUNS, Forbidden, Key, QuotaExceeded
 from tests.engine.bench import task
 from tests.support.processes import is_alive
@@ -316,6 +317,8 @@ async def test_a_large_run_has_every_task_with_its_own_times_in_the_end(session)
     key = await start_dag(session, {"tasks": [*chain, task("last", "t249", sensor={"time": {"wait": "1h"}})]})
     await until_task(session, key, "last", phase="Waiting")
     assert [fold["tasks"] for fold in (await status_of(session, key))["folded"]] == ["0-249"]
+    whole = await Client(session.cluster, session.namespace).runs.get(key.name)
+    assert whole["status"]["tasks"]["t7"]["phase"] == "Succeeded"
     await intervene(session, key, action="MarkSucceeded", tasks=["last"])
     run = await finished(session, key)
     assert (len(run.tasks), run.status.folded) == (251, [])

@@ -7,8 +7,9 @@ therefore listed once, as ranges of positions in the Dag. A finished run's statu
 
 from collections.abc import Mapping
 
+from dagpod_controller.api.base import Json
 from dagpod_controller.api.dag import DagSpec
-from dagpod_controller.api.indexes import members
+from dagpod_controller.api.indexes import members, parse_indexes
 from dagpod_controller.api.run_status import FINISHED, Fold, Phase, RunStatus, TaskStatus
 
 LARGEST_UNFOLDED = 200
@@ -16,15 +17,13 @@ LARGEST_UNFOLDED = 200
 _Likeness = tuple[object, ...]
 
 
-def unfold(status: RunStatus, spec: DagSpec) -> RunStatus:
+def unfold(status: Json, spec: DagSpec) -> Json:
     """The status with an entry for each task. One that was folded has the earliest times of its like."""
-    if not status.folded:
-        return status
-    tasks, cleared = dict(status.tasks), dict(status.cleared)
-    for fold in status.folded:
-        entries = cleared if fold.cleared else tasks
-        entries |= {spec.tasks[position].id: fold.state for position in members(fold.tasks)}
-    return status.model_copy(update={"tasks": tasks, "cleared": cleared, "folded": []})
+    whole = status | {part: dict(status.get(part, {})) for part in ("tasks", "cleared")}
+    for fold in whole.pop("folded", []):
+        ids = (spec.tasks[position].id for position in members(parse_indexes(fold["tasks"])))
+        whole["cleared" if fold.get("cleared") else "tasks"].update(dict.fromkeys(ids, fold["state"]))
+    return whole
 
 
 def _likeness(entry: TaskStatus) -> _Likeness | None:

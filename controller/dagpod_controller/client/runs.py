@@ -7,6 +7,7 @@ from typing import NamedTuple
 from dagpod_controller.api import limits
 from dagpod_controller.api.base import Json
 from dagpod_controller.api.dag import DagSpec
+from dagpod_controller.api.folding import unfold
 from dagpod_controller.api.names import READER_SECRET
 from dagpod_controller.api.run import RunSpec
 from dagpod_controller.api.run_status import Phase
@@ -50,6 +51,7 @@ class Runs:
     def __init__(self, session: Session, dags: Dags) -> None:
         self._session = session
         self._dags = dags
+        self._last_unfolded: dict[str, DagSpec] = {}
 
     async def page(self, query: RunQuery, *, everywhere: bool = False) -> RunPage:
         """While the controller is away, the runs that are in the cluster and a warning.
@@ -86,9 +88,9 @@ class Runs:
         """The whole DagRun. A history id picks one of several runs that have had the same name."""
         live = await self._session.find(RUNS, name)
         if live and history_id in (None, history_id_of(live)):
-            return live
+            return await self.unfolded(live)
         if run := await self.archived(name, history_id):
-            return run
+            return await self.unfolded(run)
         raise NotFound(f"there is no run {name!r} in the namespace {self._session.namespace}")
 
     async def archived(self, name: str, history_id: str | None = None) -> Json | None:
@@ -114,15 +116,23 @@ class Runs:
                     yield await self._last_state(name, history_id)
                     return
                 if listing.items[0] != run:
-                    yield (run := listing.items[0])
+                    yield await self.unfolded(run := listing.items[0])
                 failures = 0
                 changes = cluster.watch(RUNS, namespace, listing.version, fields=fields)
                 while not is_finished(run) and (change := await anext(changes)).type != "DELETED":
-                    yield (run := change.body)
+                    yield await self.unfolded(run := change.body)
             except (Expired, Unavailable):
                 if (failures := failures + 1) > _RECONNECTS:
                     raise
                 await asyncio.sleep(_RECONNECT_SECONDS)
+
+    async def unfolded(self, run: Json) -> Json:
+        """A run as the cluster has it, with an entry for each task even while it is large and active."""
+        if "folded" not in (status := run.get("status", {})):
+            return run
+        spec = self._last_unfolded.get(status["revision"]) or await self.definition(run)
+        self._last_unfolded = {status["revision"]: spec}
+        return run | {"status": unfold(status, spec)}
 
     async def definition(self, run: Json) -> DagSpec:
         """What the run follows, or will follow once it starts."""
@@ -144,7 +154,7 @@ class Runs:
         cells = {}
         if not all(run.archived for run in page.runs):
             live = await self._session.all(RUNS, fields=f"spec.dagName={query.dag}")
-            cells = {history_id_of(run): cells_of(run) for run in live}
+            cells = {history_id_of(run): cells_of(await self.unfolded(run)) for run in live}
         missing = [run.history_id for run in page.runs if run.history_id not in cells]
         for start in range(0, len(missing), MOST_CELL_RUNS):
             found = await self._session.reader.json("cells", history=missing[start : start + MOST_CELL_RUNS])

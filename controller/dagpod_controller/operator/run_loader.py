@@ -100,7 +100,7 @@ class RunLoader:
 
     async def _unfold(self, body: Json, folded: RunStatus, plan: Plan, known: RunStatus | None) -> RunStatus:
         """The times that folding dropped come back from memory, or else from the attempts' records."""
-        status = unfold(folded, plan.spec)
+        status = RunStatus.model_validate(unfold(folded.to_json(), plan.spec))
         tasks = dict(status.tasks)
         with suppress(StoreError):  # They are only for show.
             store = (await self._shared.store_of(body)).run(status.history_id or "")
