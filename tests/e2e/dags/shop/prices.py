@@ -1,0 +1,1 @@
+PRICES = {"apple": 3, "pear": 5, "melon": 28}
