@@ -576,6 +576,8 @@ spec:
                             parameters:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
+                            autocommit:
+                              type: boolean
                           required:
                           - connection
                           - query
@@ -685,6 +687,8 @@ spec:
                                 parameters:
                                   type: object
                                   x-kubernetes-preserve-unknown-fields: true
+                                autocommit:
+                                  type: boolean
                               required:
                               - connection
                               - query
@@ -1012,6 +1016,8 @@ spec:
                             parameters:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
+                            autocommit:
+                              type: boolean
                           required:
                           - connection
                           - query
@@ -1121,6 +1127,8 @@ spec:
                                 parameters:
                                   type: object
                                   x-kubernetes-preserve-unknown-fields: true
+                                autocommit:
+                                  type: boolean
                               required:
                               - connection
                               - query
@@ -1448,6 +1456,8 @@ spec:
                             parameters:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
+                            autocommit:
+                              type: boolean
                           required:
                           - connection
                           - query
@@ -1557,6 +1567,8 @@ spec:
                                 parameters:
                                   type: object
                                   x-kubernetes-preserve-unknown-fields: true
+                                autocommit:
+                                  type: boolean
                               required:
                               - connection
                               - query
@@ -1884,6 +1896,8 @@ spec:
                             parameters:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
+                            autocommit:
+                              type: boolean
                           required:
                           - connection
                           - query
@@ -1993,6 +2007,8 @@ spec:
                                 parameters:
                                   type: object
                                   x-kubernetes-preserve-unknown-fields: true
+                                autocommit:
+                                  type: boolean
                               required:
                               - connection
                               - query
@@ -2349,6 +2365,9 @@ spec:
                           description: Values bound to `:name` placeholders.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                        autocommit:
+                          description: Whether each statement commits on its own, as `VACUUM` needs.
+                          type: boolean
                       required:
                       - connection
                       - query
@@ -2492,6 +2511,9 @@ spec:
                               description: Values bound to `:name` placeholders.
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
+                            autocommit:
+                              description: Whether each statement commits on its own, as `VACUUM` needs.
+                              type: boolean
                           required:
                           - connection
                           - query
@@ -2885,6 +2907,8 @@ spec:
                         parameters:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                        autocommit:
+                          type: boolean
                       required:
                       - connection
                       - query
@@ -2994,6 +3018,8 @@ spec:
                             parameters:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
+                            autocommit:
+                              type: boolean
                           required:
                           - connection
                           - query
@@ -3321,6 +3347,8 @@ spec:
                         parameters:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                        autocommit:
+                          type: boolean
                       required:
                       - connection
                       - query
@@ -3430,6 +3458,8 @@ spec:
                             parameters:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
+                            autocommit:
+                              type: boolean
                           required:
                           - connection
                           - query
@@ -3757,6 +3787,8 @@ spec:
                         parameters:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                        autocommit:
+                          type: boolean
                       required:
                       - connection
                       - query
@@ -3866,6 +3898,8 @@ spec:
                             parameters:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
+                            autocommit:
+                              type: boolean
                           required:
                           - connection
                           - query
@@ -4220,6 +4254,9 @@ spec:
                           description: Values bound to `:name` placeholders.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                        autocommit:
+                          description: Whether each statement commits on its own, as `VACUUM` needs.
+                          type: boolean
                       required:
                       - connection
                       - query
@@ -4363,6 +4400,9 @@ spec:
                               description: Values bound to `:name` placeholders.
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
+                            autocommit:
+                              description: Whether each statement commits on its own, as `VACUUM` needs.
+                              type: boolean
                           required:
                           - connection
                           - query
@@ -4816,6 +4856,8 @@ spec:
                               parameters:
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
+                              autocommit:
+                                type: boolean
                             required:
                             - connection
                             - query
@@ -4925,6 +4967,8 @@ spec:
                                   parameters:
                                     type: object
                                     x-kubernetes-preserve-unknown-fields: true
+                                  autocommit:
+                                    type: boolean
                                 required:
                                 - connection
                                 - query
@@ -5252,6 +5296,8 @@ spec:
                               parameters:
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
+                              autocommit:
+                                type: boolean
                             required:
                             - connection
                             - query
@@ -5361,6 +5407,8 @@ spec:
                                   parameters:
                                     type: object
                                     x-kubernetes-preserve-unknown-fields: true
+                                  autocommit:
+                                    type: boolean
                                 required:
                                 - connection
                                 - query
@@ -5688,6 +5736,8 @@ spec:
                               parameters:
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
+                              autocommit:
+                                type: boolean
                             required:
                             - connection
                             - query
@@ -5797,6 +5847,8 @@ spec:
                                   parameters:
                                     type: object
                                     x-kubernetes-preserve-unknown-fields: true
+                                  autocommit:
+                                    type: boolean
                                 required:
                                 - connection
                                 - query
@@ -6124,6 +6176,8 @@ spec:
                               parameters:
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
+                              autocommit:
+                                type: boolean
                             required:
                             - connection
                             - query
@@ -6233,6 +6287,8 @@ spec:
                                   parameters:
                                     type: object
                                     x-kubernetes-preserve-unknown-fields: true
+                                  autocommit:
+                                    type: boolean
                                 required:
                                 - connection
                                 - query

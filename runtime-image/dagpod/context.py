@@ -143,8 +143,9 @@ def _dates(assignment: Assignment) -> Makers:
     run = assignment["run"]
     logical = run["logicalDate"]
     # Airflow 2 gives a run that is not on the schedule its own date as both neighbours.
-    before = assignment["previousLogicalDate"] or logical
-    after = assignment["nextLogicalDate"] or logical
+    on_schedule = run["runType"] in ("Scheduled", "Backfill")
+    before = (on_schedule and assignment["previousLogicalDate"]) or logical
+    after = (on_schedule and assignment["nextLogicalDate"]) or logical
 
     def written(text: str, form: str, days: int = 0) -> str:
         from datetime import timedelta

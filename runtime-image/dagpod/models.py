@@ -12,7 +12,7 @@ from dagpod.errors import TaskError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
     from typing import Any
 
     from dagpod.attempt import Attempt
@@ -171,8 +171,7 @@ class TaskInstance:
             raise TaskError("a task can read only the XComs of its own run: share other values as variables")
         key = key or xcom.RETURN_VALUE
         if task_ids is None:
-            found = (self._pull(task, key, None) for task in self._latest_first())
-            return next((value for value in found if value is not _ABSENT), default)
+            return next(self._latest_first(key), default)
         tasks = [task_ids] if isinstance(task_ids, str) else task_ids
         one_index = map_indexes is None or isinstance(map_indexes, int)
         indexes: list[Any] = [map_indexes] if one_index else list(map_indexes)  # type: ignore[arg-type]
@@ -180,13 +179,16 @@ class TaskInstance:
         values = [default if value is _ABSENT else value for value in values]
         return values[0] if isinstance(task_ids, str) and one_index else values
 
-    def _latest_first(self) -> Iterable[str]:
-        yield self.task_id
+    def _latest_first(self, key: str) -> Iterator[Any]:
+        if (own := self._pull(self.task_id, key, None)) is not _ABSENT:
+            yield own
         entries = json.loads(self._attempt.api.send("GET", "/v1/tasks"))
-        ended = {
-            task: times.parse(entry["endTime"]) for task, entry in entries.items() if entry.get("endTime")
-        }
-        yield from sorted(ended, key=ended.__getitem__, reverse=True)
+        ended = [(times.parse(each["endTime"]), task) for task, each in entries.items() if "endTime" in each]
+        for _, task in sorted(ended, reverse=True):
+            value = self._pull(task, key, None)
+            # A mapped task gives a list even where no instance has pushed the key.
+            if value is not _ABSENT and (value or "mapped" not in entries[task]):
+                yield value
 
     def _pull(self, task: str, key: str, index: int | None) -> Any:
         attempt = self._attempt

@@ -50,7 +50,7 @@ class Api:
     def get(self, path: str, **query: object) -> bytes | None:
         """The answer, or None where there is no such thing."""
         try:
-            return self.send("GET", path, **query)
+            return self.send("GET", path, b"", **query)
         except ApiError as error:
             if error.status == 404:
                 return None

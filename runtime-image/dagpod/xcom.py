@@ -111,6 +111,8 @@ def _untag(mapping: dict[str, Any]) -> Any:
 
 def _with_any_int(convert: Callable[..., Any], value: object, **options: object) -> Any:
     """Python refuses to convert an integer of more than 4,300 digits unless it is told otherwise."""
+    if sys.version_info < (3, 10, 7):
+        return convert(value, **options)
     limit = sys.get_int_max_str_digits()
     sys.set_int_max_str_digits(0)
     try:

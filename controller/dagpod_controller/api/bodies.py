@@ -85,6 +85,8 @@ class Sql(Model):
     """One statement or several."""
     parameters: Json = {}
     """Values bound to `:name` placeholders."""
+    autocommit: bool = False
+    """Whether each statement commits on its own, as `VACUUM` needs."""
 
 
 class Email(Model):

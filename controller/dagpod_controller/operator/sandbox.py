@@ -89,7 +89,11 @@ class Sandbox:
         )
         with theirs:
             process = subprocess.Popen(
-                [sys.executable, "-I", "-c", start], stdin=theirs, env={}, cwd="/", start_new_session=True
+                [sys.executable, "-I", "-c", start],
+                stdin=theirs.fileno(),
+                env={},
+                cwd="/",
+                start_new_session=True,
             )
         self._parent = process, control
 

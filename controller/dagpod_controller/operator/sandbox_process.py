@@ -78,7 +78,8 @@ def _warm_up() -> list[object]:
     ours = [module.name for module in pkgutil.iter_modules(templating.__path__, "dagpod.templating.")]
     for name in (*ours, *_LOADED_LATE.split()):
         import_module(name)
-    pendulum.now("UTC").format("dddd")
+    for locale in pkgutil.iter_modules(import_module("pendulum.locales").__path__):
+        pendulum.now("UTC").diff_for_humans(locale=locale.name)
     loaders = (pendulum.timezone, zoneinfo.ZoneInfo, tz.gettz)
     return [load(name) for name in zoneinfo.available_timezones() for load in loaders]
 

@@ -102,6 +102,8 @@ def _spawn(script: bytes, env: Mapping[str, str], cwd: str | None, output: int) 
             file_actions=[(os.POSIX_SPAWN_DUP2, output, 1), (os.POSIX_SPAWN_DUP2, output, 2)],
             # Python ignores these, and its children would inherit that.
             setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
+            # A script's `kill 0` must spare this process. Only on Linux can the runner find another group.
+            setpgroup=0 if sys.platform == "linux" else os.getpgrp(),
         )
     except OSError as error:
         if error.errno != errno.E2BIG:

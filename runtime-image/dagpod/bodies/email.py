@@ -7,6 +7,8 @@ import os
 import smtplib
 import ssl
 from collections.abc import Iterable
+from email import policy
+from email.header import Header
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
 from typing import TYPE_CHECKING, Any
@@ -48,29 +50,28 @@ def send(
     if not sender:
         raise FailTask(f"the mail has no sender: set `from`, or the extra `from_email` of {connection!r}")
     message = _content(text, html, attachments)
-    headers = {
-        "From": sender,
-        "To": ", ".join(to),
-        "Cc": ", ".join(cc),
-        "Bcc": ", ".join(bcc),
-        "Subject": subject,
-    }
-    for name, value in headers.items():
-        if value:
-            message[name] = _header(value)
+    for name, addresses in {"From": [sender], "To": to, "Cc": cc, "Bcc": bcc}.items():
+        if line := _one_line(", ".join(addresses)):
+            message[name] = line
+    message.set_raw("Subject", _encoded(_one_line(subject)))
     message["Date"] = formatdate()
     message["Message-ID"] = make_msgid(domain="dagpod.invalid")
     _deliver(message, server)
     print(f"Sent {subject!r} to {message['To']}")
 
 
-def _header(value: str) -> str:
-    """One line of text. `email` would decode a `=?…?=` in it, line breaks and all, unless it is encoded."""
-    return " ".join(value.splitlines()).replace("=?", "=?utf-8?q?=3D=3F?=")
+def _one_line(text: str) -> str:
+    return " ".join(text.splitlines())
+
+
+def _encoded(subject: str) -> str:
+    """`EmailMessage` would decode a `=?…?=` in the text, line breaks and all, where this keeps it as text."""
+    is_plain = subject.isascii() and subject.isprintable() and "=?" not in subject
+    return Header(subject, "us-ascii" if is_plain else "utf-8", header_name="Subject").encode()
 
 
 def _content(text: str | None, html: str | None, attachments: Iterable[str]) -> EmailMessage:
-    message = EmailMessage()
+    message = EmailMessage(policy.default.clone(refold_source="none"))
     if html is not None and not text:
         message.set_content(html, subtype="html", cte="quoted-printable")
     else:

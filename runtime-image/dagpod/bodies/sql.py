@@ -37,7 +37,7 @@ _PLACEHOLDER = re.compile(r"(?<![:\w]):([^\W\d]\w*)")
 
 
 def perform(attempt: Attempt, body: dict[str, Any]) -> list[list[Any]] | None:
-    return run(body["connection"], body["query"], body.get("parameters"))
+    return run(body["connection"], body["query"], body.get("parameters"), body.get("autocommit", False))
 
 
 def url(connection: Connection) -> sqlalchemy.URL:
@@ -73,18 +73,19 @@ def engine(connection: Connection) -> sqlalchemy.Engine:
 
 
 def run(
-    connection_id: str, query: str, parameters: Mapping[str, Any] | None = None
+    connection_id: str, query: str, parameters: Mapping[str, Any] | None = None, autocommit: bool = False
 ) -> list[list[Any]] | None:
-    """Runs the statements in one transaction, and returns the last one's rows."""
+    """Runs the statements, by default in one transaction, and returns the last one's rows."""
     connection = Connection.get(connection_id)
     language = lexer.language_of(connection.conn_type)
     statements = lexer.statements(query, language)
     place, reason = f"cannot connect to {connection_id!r}", "ConnectionFailed"
     rows = None
     try:
-        with engine(connection).begin() as database:
+        options = {"isolation_level": "AUTOCOMMIT"} if autocommit else {}
+        with engine(connection).execution_options(**options).begin() as database:
             reason = "SqlError"
-            if language == "sqlite":
+            if language == "sqlite" and not autocommit:
                 # Its driver would commit whatever comes before the first INSERT, UPDATE or DELETE.
                 database.exec_driver_sql("BEGIN")
             for number, statement in enumerate(statements, 1):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import glob
 import html
+import re
 from collections.abc import Callable, Iterable
 from urllib.parse import quote
 
@@ -57,7 +58,7 @@ def _url(text: str) -> str:
 
 
 def _address(text: str) -> str:
-    if any(character in ',;<>"' or not character.isprintable() for character in text):
+    if re.search(r'[,;:<>"]|=\?', text) or not text.isprintable():
         raise refusal("in a mail address when it holds more than one plain address")
     return text
 
