@@ -161,7 +161,7 @@ class _Checks:
             yield Result("ok", "you may see and change everything here")
 
     async def controller(self) -> Results:
-        """By its pods, where the user may see them. A standalone has none, and others may be out of sight."""
+        """By its Lease, and by its pods where it has any that the user may see."""
         pods, claims = [], []
         with suppress(Forbidden):
             pods = (await self._server.list(PODS, None, labels=_CONTROLLER)).items
@@ -186,7 +186,8 @@ class _Checks:
             ):
                 yield Result("warning", f"it is version {release}, and this command {version('dagpod')}")
         leases = (await self._server.list(LEASES, None)).items
-        held = [lease for lease in leases if _is_ours(lease) and _is_held(lease)]
+        # The chart puts that word into the name of every release.
+        held = [lease for lease in leases if "dagpod" in key_of(lease).name and _is_held(lease)]
         for lease in held:
             yield Result("ok", f"running, with the Lease {key_of(lease)}")
         if not held:
@@ -252,11 +253,6 @@ class _Checks:
 
 def _age(body: Json) -> timedelta:
     return datetime.now(UTC) - datetime.fromisoformat(body["metadata"]["creationTimestamp"])
-
-
-def _is_ours(lease: Json) -> bool:
-    """The controller names its client `dagpod`, whatever the release is called."""
-    return any(entry.get("manager") == "dagpod" for entry in lease["metadata"].get("managedFields", []))
 
 
 def _is_held(lease: Json) -> bool:

@@ -1,5 +1,6 @@
 """Shows a run while it goes on: as a live tree on a terminal, and as plain lines elsewhere."""
 
+import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from datetime import datetime
 import click
 
 from dagpod_controller.api.run_status import FINISHED, InstanceStatus, RunStatus
+from dagpod_controller.cli.output import printable
 from dagpod_controller.cli.story import details, event_line, is_news, verdict
 from dagpod_controller.engine.plan import Plan
 
@@ -34,6 +36,17 @@ class Display:
         if is_news(status):
             clock = click.style(f"{datetime.now().astimezone():%H:%M:%S}", dim=True)
             self.print(f"{clock} {event_line(name, status, details(status))}")
+
+
+class DisplayHandler(logging.Handler):
+    """The controller's warnings quote users' text, and must not land in the middle of a tree."""
+
+    def __init__(self, display: Display) -> None:
+        super().__init__(logging.WARNING)
+        self._display = display
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._display.print(f"{record.levelname.lower()}: {printable(self.format(record))}")
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 """The `dagpod` command. A subcommand's module is imported only when it is used, so help is instant."""
 
+import atexit
+import gc
 import importlib
 import sys
 from pathlib import Path
@@ -44,6 +46,7 @@ _SECTIONS = {
 }
 _MODULES = {name: module for section in _SECTIONS.values() for name, module, _ in section}
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class _LazyGroup(click.Group):
@@ -84,6 +87,9 @@ def dagpod() -> None:
 
 
 def main() -> None:
+    # Most commands are mostly imports, and collecting what those make frees nothing.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     name = "kubectl dag" if Path(sys.argv[0]).stem == "kubectl-dag" else "dagpod"
     try:
         sys.exit(

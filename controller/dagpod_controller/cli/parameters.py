@@ -117,5 +117,12 @@ range_options = together(
     click.option(
         "--from", "--start-date", "start", type=moment, metavar="DATE", help="The earliest logical date."
     ),
-    click.option("--to", "--end-date", "end", type=moment, metavar="DATE", help="The latest logical date."),
+    click.option(
+        "--to",
+        "--end-date",
+        "end",
+        type=moment,
+        metavar="DATE",
+        help="The latest logical date. A day stands for its 00:00.",
+    ),
 )

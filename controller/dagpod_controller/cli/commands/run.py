@@ -1,6 +1,7 @@
 """`dagpod run`: the real controller, an in-memory cluster, and local processes for pods."""
 
 import asyncio
+import logging
 import signal
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ import click
 from dagpod_controller.api.base import API_VERSION, Json
 from dagpod_controller.api.dag import DagSpec
 from dagpod_controller.cli.command import RESOURCE, command
-from dagpod_controller.cli.display import display
+from dagpod_controller.cli.display import DisplayHandler, display
 from dagpod_controller.cli.loading import named_dag, only_dag, read_good_files
 from dagpod_controller.cli.output import complain, note
 from dagpod_controller.cli.parameters import (
@@ -134,6 +135,7 @@ async def _carry_out(loaded: Loaded, run: Json, plan: Plan, workspace: Path | No
                 if manifest.kind not in (RUNS, BACKFILLS):
                     await session.apply(_for_this_run_alone(manifest))
             with display(run["metadata"]["name"], err=True) as shown:
+                logging.getLogger().addHandler(DisplayHandler(shown))
                 local_run = LocalRun(session, plan, shown)
                 following = asyncio.create_task(local_run.follow(run))
 
