@@ -59,9 +59,8 @@ class Sandbox:
 
     async def _run(self, namespace: str, job: Json, fetch: Fetch | None) -> Any:
         async with self._turns.setdefault(namespace, asyncio.Lock()), self._room:
-            reader, writer = await asyncio.open_unix_connection(sock=self._new_child())
+            reader, writer = await self._ready_child()
             try:
-                await asyncio.wait_for(_receive(reader), START_SECONDS)
                 writer.write(wire.frame(json.dumps(job).encode()))
                 return await _converse(reader, writer, fetch)
             except (asyncio.IncompleteReadError, ConnectionError, TimeoutError):
@@ -71,16 +70,24 @@ class Sandbox:
             finally:
                 writer.close()
 
-    def _new_child(self) -> socket.socket:
+    async def _ready_child(self) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+        """A failure here is no template's fault, so it is an OSError and no SandboxError."""
         if self._parent is None or self._parent[0].poll() is not None:
-            self._start()
-        assert self._parent
+            self._parent = self._start()
         ours, theirs = socket.socketpair()
         with theirs:
             socket.send_fds(self._parent[1], [b"."], [theirs.fileno()])
-        return ours
+        reader, writer = await asyncio.open_unix_connection(sock=ours)
+        try:
+            await asyncio.wait_for(_receive(reader), START_SECONDS)
+        except BaseException as error:
+            writer.close()
+            if isinstance(error, asyncio.IncompleteReadError):
+                raise ConnectionError("the sandbox's process has ended") from None
+            raise
+        return reader, writer
 
-    def _start(self) -> None:
+    def _start(self) -> tuple[subprocess.Popen[bytes], socket.socket]:
         if self._parent:
             self._parent[1].close()
         control, theirs = socket.socketpair()
@@ -95,7 +102,7 @@ class Sandbox:
                 cwd="/",
                 start_new_session=True,
             )
-        self._parent = process, control
+        return process, control
 
 
 async def _converse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, fetch: Fetch | None) -> Any:

@@ -79,7 +79,9 @@ def _warm_up() -> list[object]:
     for name in (*ours, *_LOADED_LATE.split()):
         import_module(name)
     for locale in pkgutil.iter_modules(import_module("pendulum.locales").__path__):
-        pendulum.now("UTC").diff_for_humans(locale=locale.name)
+        if locale.ispkg:
+            pendulum.locale(locale.name)
+    pendulum.now("UTC").diff_for_humans()
     loaders = (pendulum.timezone, zoneinfo.ZoneInfo, tz.gettz)
     return [load(name) for name in zoneinfo.available_timezones() for load in loaders]
 
