@@ -82,7 +82,7 @@ def known_hosts(hosts: Iterable[str]) -> Middleware:
 
 @web.middleware
 async def same_origin(request: web.Request, handler: Handler) -> web.StreamResponse:
-    """Another site's page can make a browser send its cookies, but neither hide its origin nor add a header."""
+    """Another site's page can send the user's cookies, but can neither hide its origin nor add a header."""
     origin = request.headers.get("Origin")
     if origin is not None and origin.partition("://")[2].lower() != request.host.lower():
         raise web.HTTPForbidden(text=f"a page of {origin!r} may not call the UI at {request.host!r}")

@@ -81,23 +81,22 @@ def _kind_of(task: Task) -> str:
 
 
 def task_rows(spec: DagSpec, only: list[str]) -> list[Json]:
-    """Upstream tasks first. A Dag that is not ready is drawn too, with its cycles and without unknown tasks."""
+    """Upstream tasks first. An invalid Dag is drawn too, with its cycles and without unknown tasks."""
     tasks = {task.id: with_defaults(task, spec) for task in spec.tasks}
-    tasks = {id: tasks[id] for id in only if id in tasks} or tasks
-    parents = {id: [up for up in task.upstream if up in tasks] for id, task in tasks.items()}
+    tasks = {name: tasks[name] for name in only if name in tasks} or tasks
+    parents = {task.id: [up for up in task.upstream if up in tasks] for task in tasks.values()}
     try:
         order = graph.topological_order(parents)
     except CycleError:
         order = list(tasks)
     return [
         {
-            "id": id,
+            "id": task.id,
             "kind": _kind_of(task),
             "group": task.group,
-            "upstream": parents[id],
+            "upstream": parents[task.id],
             "mapped": task.for_each is not None,
             "rule": task.trigger_rule,
         }
-        for id in order
-        for task in [tasks[id]]
+        for task in (tasks[name] for name in order)
     ]

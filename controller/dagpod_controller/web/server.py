@@ -39,7 +39,7 @@ def build_app(
 
 @asynccontextmanager
 async def serve(app: web.Application, host: str, port: int) -> AsyncIterator[int]:
-    """Listens until the block ends, and gives the port. It keeps no access log: an address can hold a token."""
+    """Listens until the block ends, and gives the port. It logs no requests: they can hold a token."""
     runner = web.AppRunner(
         app,
         access_log=None,

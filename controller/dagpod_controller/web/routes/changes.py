@@ -61,7 +61,7 @@ class _Feed:
                 pass  # The page says nothing. Reading notices that it has gone.
 
     async def _version(self, kind: Kind) -> str | None:
-        """Where a watch starts, from a list that nothing matches. None for a kind that the user may not read."""
+        """Where a watch starts, from a list that nothing matches. None if the user may not read it."""
         try:
             listing = await self._client.cluster.list(kind, self._client.namespace, fields="metadata.name=-")
         except Forbidden:
@@ -80,11 +80,15 @@ class _Feed:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._news.wait(), _HEARTBEAT_SECONDS)
 
+    async def _row(self, kind: Kind, change: Change) -> Json:
+        has_tasks = kind == RUNS and change.type != "DELETED"
+        return _ROWS[kind](await self._client.runs.unfolded(change.body) if has_tasks else change.body)
+
     async def _send(self, state: str) -> None:
         waiting, self._waiting = self._waiting, {}
         self._news.clear()
         changes = [
-            {"kind": kind.name, "row": _ROWS[kind](change.body), "deleted": change.type == "DELETED"}
+            {"kind": kind.name, "row": await self._row(kind, change), "deleted": change.type == "DELETED"}
             for (kind, _), change in waiting.items()
         ]
         await self._socket.send_str(to_json({"state": state, "changes": changes}).decode())

@@ -39,7 +39,7 @@ async def one_run(request: web.Request) -> web.Response:
             "conf": markup.json_text(spec["conf"]) if spec.get("conf") else None,
             "assetEvents": spec.get("assetEvents", []),
             "interventions": spec.get("interventions", []),
-            "tasks": {id: rows.state_of(task) for id, task in (status.tasks | status.alerts).items()},
+            "tasks": {name: rows.state_of(task) for name, task in (status.tasks | status.alerts).items()},
         }
     )
 

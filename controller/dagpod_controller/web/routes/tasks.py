@@ -55,10 +55,10 @@ def _mapped_of(run: Json, task: str) -> MappedStatus:
 @routes.get(RUN + "/definition")
 async def definition(request: web.Request) -> web.Response:
     spec = await client_of(request).runs.definition(await run_of(request))
-    id = query_of(request, TaskQuery).task
-    if (task := next((task for task in spec.tasks if task.id == id), None)) is None:
-        raise NotFound(f"the run's definition has no task {id!r}")
-    fields = {"id": id} | with_defaults(task, spec).to_json()
+    wanted = query_of(request, TaskQuery).task
+    if (task := next((task for task in spec.tasks if task.id == wanted), None)) is None:
+        raise NotFound(f"the run's definition has no task {wanted!r}")
+    fields = {"id": wanted} | with_defaults(task, spec).to_json()
     doc = fields.pop("doc", None)
     return answer({"doc": await markup.markdown(doc), "markup": await markup.yaml_code(fields)})
 

@@ -57,7 +57,8 @@ function Namespace({ namespace, path }) {
   useLayoutEffect(() => rights.set(allowed ?? {}), [allowed]);
   useEffect(() => listenForKeys(SECTIONS, showShortcuts), []);
   useEffect(() => {
-    if (state === "live") visited.set([...new Set([namespace, ...visited.get()])].slice(0, REMEMBERED_NAMESPACES));
+    if (state === "live")
+      visited.set([...new Set([namespace, ...visited.get()])].slice(0, REMEMBERED_NAMESPACES));
   }, [state]);
 
   return html`<a class="skip" href="#content">Skip to the content</a>

@@ -13,7 +13,14 @@ const PLANS = { Create: "New run", Redo: "Runs again", Skip: "Left alone" };
 function specOf({ dagName, from, to, redo, maxActiveRuns, tasks }) {
   if (!dagName || !from || !to || !maxActiveRuns) return null;
   const chosen = tasks.split(/[\s,]+/).filter(Boolean);
-  return { dagName, startDate: from, endDate: `${to}T23:59:59`, redo, maxActiveRuns: Number(maxActiveRuns), tasks: chosen };
+  return {
+    dagName,
+    startDate: from,
+    endDate: `${to}T23:59:59`,
+    redo,
+    maxActiveRuns: Number(maxActiveRuns),
+    tasks: chosen,
+  };
 }
 
 export function BackfillDialog({ dag }) {
@@ -30,10 +37,12 @@ export function BackfillDialog({ dag }) {
 
   return html`<${Dialog} title=${dag ? `Backfill ${dag.id}` : "New backfill"} verb=${plan ? `Start ${count(runs, "run")}` : "Start"}
     ready=${runs > 0} submit=${submit} onInput=${(fields) => setSpec(specOf({ dagName: dag?.name, ...fields }))}>
-    ${!dag &&
-    html`<${Field} label="Dag">
+    ${
+      !dag &&
+      html`<${Field} label="Dag">
       <select name="dagName" required>${scheduled.map(({ name, id }) => html`<option value=${name}>${id}</option>`)}</select>
-    <//>`}
+    <//>`
+    }
     <div class="field-grid">
       <${Field} label="First day" hint="Logical dates, in the Dag's time zone."><input name="from" type="date" required /><//>
       <${Field} label="Last day"><input name="to" type="date" required /><//>

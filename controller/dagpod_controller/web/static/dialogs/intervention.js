@@ -12,7 +12,11 @@ const LISTED_TASKS = 200;
 export function InterventionDialog({ action, run, task, index }) {
   const clearing = action === "Clear";
   const failures = Object.values(run.tasks).some(({ phase }) => phase === "Failed");
-  const [options, setOptions] = useState({ action, downstream: clearing && !!task, onlyFailed: clearing && !task && failures });
+  const [options, setOptions] = useState({
+    action,
+    downstream: clearing && !!task,
+    onlyFailed: clearing && !task && failures,
+  });
   const body = { ...options, tasks: task ? [task] : [], indexes: index };
   const { data: touched, error } = usePreview(runApi(run, ["preview"]), body);
   const amount = touched ? count(touched.length, "task") : "tasks";

@@ -13,7 +13,14 @@ export function usePreview(url, body) {
     if (!body) return;
     let current = true;
     const show = (outcome) => current && setResult({ asked, ...outcome });
-    const timer = setTimeout(() => post(url, body).then((data) => show({ data }), (error) => show({ error })), TYPING_PAUSE);
+    const timer = setTimeout(
+      () =>
+        post(url, body).then(
+          (data) => show({ data }),
+          (error) => show({ error }),
+        ),
+      TYPING_PAUSE,
+    );
     return () => {
       current = false;
       clearTimeout(timer);

@@ -4,7 +4,17 @@ import { api, post } from "../lib/api.js";
 import { html, useState } from "../lib/ui.js";
 import { Check, Dialog, Field } from "../parts/actions.js";
 
-const TYPES = ["http", "postgres", "mysql", "sqlite", "smtp", "aws", "google_cloud_platform", "slackwebhook", "generic"];
+const TYPES = [
+  "http",
+  "postgres",
+  "mysql",
+  "sqlite",
+  "smtp",
+  "aws",
+  "google_cloud_platform",
+  "slackwebhook",
+  "generic",
+];
 
 function Editor({ path, noun, existing, bodyOf, children }) {
   const submit = async (fields) => {
@@ -18,7 +28,9 @@ function Editor({ path, noun, existing, bodyOf, children }) {
 }
 
 export function PoolDialog({ existing }) {
-  const bodyOf = ({ slots, description }) => ({ spec: { slots: Number(slots), description: description || null } });
+  const bodyOf = ({ slots, description }) => ({
+    spec: { slots: Number(slots), description: description || null },
+  });
   return html`<${Editor} path="pools" noun="pool" existing=${existing} bodyOf=${bodyOf}>
     <${Field} label="Slots"><input name="slots" type="number" min="0" required defaultValue=${existing?.slots ?? 4} /><//>
     <${Field} label="Description"><input name="description" defaultValue=${existing?.description} /><//>

@@ -6,7 +6,7 @@ import { zone } from "../lib/preferences.js";
 import { useQuery } from "../lib/query.js";
 import { go } from "../lib/router.js";
 import { runHref } from "../lib/runs.js";
-import { html } from "../lib/ui.js";
+import { html, useEffect } from "../lib/ui.js";
 import { Dialog, Field } from "../parts/actions.js";
 import { Loaded, Notice } from "../parts/basics.js";
 
@@ -25,7 +25,10 @@ function editorOf({ schema, value }) {
 
   const choices = schema.enum ?? (type === "boolean" && !other && [true, false]);
   if (choices) {
-    const options = choices.map((choice) => [JSON.stringify(choice), typeof choice === "string" ? choice : JSON.stringify(choice)]);
+    const options = choices.map((choice) => [
+      JSON.stringify(choice),
+      typeof choice === "string" ? choice : JSON.stringify(choice),
+    ]);
     const initial = parsed === null ? "" : JSON.stringify(parsed);
     const control = (name) => html`<select name=${name} required=${!nullable}>
       ${(nullable || !initial) && html`<option value="" />`}
@@ -36,11 +39,20 @@ function editorOf({ schema, value }) {
   if ((type === "integer" || type === "number") && !other) {
     const control = (name) => html`<input name=${name} type="number" step=${type === "integer" ? 1 : "any"}
       min=${schema.minimum} max=${schema.maximum} required=${required} defaultValue=${text} />`;
-    return { initial: text, control, toJson: orNull((digits) => (/^-?[1-9]\d*$/.test(digits) ? digits : String(Number(digits)))) };
+    return {
+      initial: text,
+      control,
+      toJson: orNull((digits) => (/^-?[1-9]\d*$/.test(digits) ? digits : String(Number(digits)))),
+    };
   }
   const isText = type === "string" && !other;
   const initial = isText ? String(parsed ?? "") : text;
-  const attributes = { required, defaultValue: initial, minlength: schema.minLength, maxlength: schema.maxLength };
+  const attributes = {
+    required,
+    defaultValue: initial,
+    minlength: schema.minLength,
+    maxlength: schema.maxLength,
+  };
   const control = (name) =>
     isText && !initial.includes("\n") && schema.format !== "multiline"
       ? html`<input name=${name} type=${schema.format === "date" ? "date" : "text"} autocomplete="off" ...${attributes} />`
@@ -50,7 +62,14 @@ function editorOf({ schema, value }) {
 
 export function TriggerDialog({ dag }) {
   const query = useQuery(api(["dags", dag.name]));
-  const params = query.data?.params.map((param, position) => ({ ...param, ...editorOf(param), field: `param${position}` }));
+  const params = query.data?.params.map((param, position) => ({
+    ...param,
+    ...editorOf(param),
+    field: `param${position}`,
+  }));
+
+  // The fields arrive after the dialog has opened.
+  useEffect(() => document.querySelector("dialog :is([name=param0], .primary)")?.focus(), [Boolean(params)]);
 
   async function submit(fields) {
     const changed = params.filter(({ field, initial, value }) => value == null || fields[field] !== initial);

@@ -4,7 +4,7 @@ import { html, px, useEffect, useLayoutEffect, useRef } from "../lib/ui.js";
 import { Icon } from "../parts/icon.js";
 
 const MARGIN = 32;
-const SMALLEST_READABLE = 0.55;
+const SMALLEST_READABLE = 0.7;
 const PAN_KEYS = { ArrowLeft: [80, 0], ArrowRight: [-80, 0], ArrowUp: [0, 80], ArrowDown: [0, -80] };
 const ZOOM_KEYS = { "+": 1.25, "=": 1.25, "-": 0.8 };
 

@@ -9,6 +9,7 @@ const ROW_GAP = 14;
 const COLUMN_GAP = 56;
 const PADDING = 18;
 const HEADING = 30;
+const TURN = 28;
 const TIDY_UP_TO = 80;
 const UNTANGLE_UP_TO = 250;
 const [ENTRY, EXIT] = ["<", ">"];
@@ -48,7 +49,8 @@ function arrange(group, isRoot) {
 
   const columnAt = (depth) => Math.floor(depth / 2);
   const widths = [];
-  for (const { data, y } of nodes.values()) widths[columnAt(y)] = Math.max(widths[columnAt(y)] ?? 0, data.width);
+  for (const { data, y } of nodes.values())
+    widths[columnAt(y)] = Math.max(widths[columnAt(y)] ?? 0, data.width);
   const [margin, top] = isRoot ? [0, 0] : [PADDING, HEADING + PADDING / 2];
   let right = margin - COLUMN_GAP;
   const columns = Array.from(widths, (width) => width && [right + COLUMN_GAP, (right += COLUMN_GAP + width)]);
@@ -58,12 +60,16 @@ function arrange(group, isRoot) {
     if (!data.port) Object.assign(data, { x: columns[columnAt(y)][0], y: top + x - data.height / 2 });
   }
   // A lane goes from the far side of the source's column, through each column between, to the target's.
-  group.lanes = new Map(
-    [...graph.links()].map(({ data, points }) => [
-      data,
-      [...across(points[0]).slice(1), ...points.slice(1, -1).flatMap(across), ...across(points.at(-1)).slice(0, 1)],
-    ]),
-  );
+  // One that leads back, such as into the group that its source depends on, passes above them all.
+  function lane(points) {
+    const [start, end] = [across(points[0]).slice(1), across(points.at(-1)).slice(0, 1)];
+    const forward = points[0][1] < points.at(-1)[1];
+    const between = forward
+      ? points.slice(1, -1).flatMap(across)
+      : [...start, ...end].map(([x]) => [x, top - ROW_GAP]);
+    return [...start, ...between, ...end];
+  }
+  group.lanes = new Map([...graph.links()].map(({ data, points }) => [data, lane(points)]));
   Object.assign(group, { width: Math.max(group.width ?? 0, right + margin), height: top + height + margin });
 }
 
@@ -71,7 +77,8 @@ function arrange(group, isRoot) {
 function legs(source, target) {
   let shared = 0;
   while (source[shared + 1] === target[shared + 1]) shared++;
-  const inner = (line, leg) => line.slice(shared + 1, -1).map((group, step) => leg(group, line[shared + step + 2].key));
+  const inner = (line, leg) =>
+    line.slice(shared + 1, -1).map((group, step) => leg(group, line[shared + step + 2].key));
   return [
     ...inner(source, (group, key) => [group, key, EXIT]).reverse(),
     [source[shared], source[shared + 1].key, target[shared + 1].key],
@@ -82,7 +89,8 @@ function legs(source, target) {
 function curve([start, ...rest]) {
   let [lastX, lastY] = start;
   const steps = rest.map(([x, y]) => {
-    const middle = Math.round((lastX + x) / 2);
+    // Where the edge turns round, it bulges away from the column.
+    const middle = x === lastX ? x + Math.sign(lastY - y) * TURN : Math.round((lastX + x) / 2);
     const step = y === lastY ? `H${x}` : `C${middle} ${lastY} ${middle} ${y} ${x} ${y}`;
     [lastX, lastY] = [x, y];
     return step;

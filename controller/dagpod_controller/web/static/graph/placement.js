@@ -25,10 +25,17 @@ function graphOf(tree, folded) {
     const closed = hiddenIn ?? (folded.has(node.key) ? node.key : undefined);
     const children = node.children?.map((child) => box(child, closed));
     const width = Math.max(148, Math.min(290, 56 + 7.4 * (node.label?.length ?? 0)));
-    return { key: node.key, width: Math.round(width), height: NODE_HEIGHT, children: closed ? undefined : children };
+    return {
+      key: node.key,
+      width: Math.round(width),
+      height: NODE_HEIGHT,
+      children: closed ? undefined : children,
+    };
   }
   const root = box(tree);
-  const edges = new Map(upstream.map((edge) => edge.map((id) => standsFor.get(id))).map((edge) => [edge.join(" "), edge]));
+  const edges = new Map(
+    upstream.map((edge) => edge.map((id) => standsFor.get(id))).map((edge) => [edge.join(" "), edge]),
+  );
   return { shown, graph: { root, edges: [...edges.values()].filter(([from, to]) => from && from !== to) } };
 }
 
@@ -40,7 +47,8 @@ export function usePlacement(tree, folded) {
     const id = ++requests;
     startWorker();
     worker.onmessage = ({ data: answer }) => {
-      if (answer.id === id) setResult({ data: answer.layout && { ...answer.layout, shown }, error: answer.error });
+      if (answer.id === id)
+        setResult({ data: answer.layout && { ...answer.layout, shown }, error: answer.error });
     };
     worker.postMessage({ id, graph });
   }, [graph]);

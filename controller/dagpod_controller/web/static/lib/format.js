@@ -9,7 +9,10 @@ function wallClock(moment) {
   const timeZone = zone.get();
   if (!formats.has(timeZone)) {
     // Swedish writes dates as ISO 8601 does.
-    formats.set(timeZone, new Intl.DateTimeFormat("sv-SE", { timeZone, dateStyle: "short", timeStyle: "medium" }));
+    formats.set(
+      timeZone,
+      new Intl.DateTimeFormat("sv-SE", { timeZone, dateStyle: "short", timeStyle: "medium" }),
+    );
   }
   return formats.get(timeZone).format(new Date(moment));
 }
@@ -58,7 +61,9 @@ export function size(bytes) {
   return `${+(bytes / 1024 ** power).toFixed(1)} ${["B", "KiB", "MiB", "GiB"][power]}`;
 }
 
-const STEPS = [0.01, 0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 43200];
+const STEPS = [
+  0.01, 0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 43200,
+];
 
 /** About `most` round durations from 0 up to `longest` seconds, for an axis. */
 export function ticks(longest, most) {

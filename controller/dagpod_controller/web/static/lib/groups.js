@@ -21,7 +21,8 @@ export function groupTree(tasks) {
       parent = groups.get(key);
       parent.tasks.push(task.id);
     }
-    const label = task.group && task.id.startsWith(`${task.group}.`) ? task.id.slice(task.group.length + 1) : task.id;
+    const label =
+      task.group && task.id.startsWith(`${task.group}.`) ? task.id.slice(task.group.length + 1) : task.id;
     parent.children.push({ key: task.id, label, depth: names.length, task });
   }
   return root;

@@ -2,8 +2,21 @@
 
 export const RUN_PHASES = ["Queued", "Running", "Succeeded", "Failed", "Cancelled"];
 
-/** Most urgent first: a group shows the first of these that any of its tasks is in. */
 export const PHASES = [
+  "Succeeded",
+  "Skipped",
+  "Failed",
+  "UpstreamFailed",
+  "Cancelled",
+  "Running",
+  "Retrying",
+  "Waiting",
+  "Queued",
+  "Pending",
+];
+
+/** A group shows the first of these that any of its tasks is in. */
+const BY_URGENCY = [
   "Failed",
   "Retrying",
   "Running",
@@ -20,11 +33,12 @@ const ACTIVE = new Set(["Queued", "Running", "Retrying", "Waiting"]);
 
 export const isActive = (phase) => ACTIVE.has(phase);
 
-export const phaseLabel = (phase) => ({ UpstreamFailed: "Upstream failed", Pending: "Not started" })[phase] ?? phase;
+export const phaseLabel = (phase) =>
+  ({ UpstreamFailed: "Upstream failed", Pending: "Not started" })[phase] ?? phase;
 
 export function mostUrgent(phases) {
   const present = new Set(phases.map((phase) => phase ?? "Pending"));
-  return PHASES.find((phase) => present.has(phase));
+  return BY_URGENCY.find((phase) => present.has(phase));
 }
 
 /** How many of `phases` there are of each. */

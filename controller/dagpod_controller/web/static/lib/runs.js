@@ -9,8 +9,10 @@ const historyOf = (run) => (run.archived ? run.historyId : null);
 /** The change of query that chooses `run` in one of a Dag's views. */
 export const naming = (run) => ({ run: run.name, history: historyOf(run) });
 
-export const runHref = (run, query, ...view) => href(["runs", run.name, ...view], { history: historyOf(run), ...query });
-export const runApi = (run, path, query) => api(["runs", run.name, ...path], { history: run.historyId, ...query });
+export const runHref = (run, query, ...view) =>
+  href(["runs", run.name, ...view], { history: historyOf(run), ...query });
+export const runApi = (run, path, query) =>
+  api(["runs", run.name, ...path], { history: run.historyId, ...query });
 
 /** The one of `runs` that the address chooses. */
 export function chosenOf(runs) {

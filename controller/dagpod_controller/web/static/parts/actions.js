@@ -31,7 +31,9 @@ export function Overlays() {
 /** The attributes that disable a control for a user who lacks `right`. */
 export function useRight(right) {
   const allowed = rights.use()[right];
-  return allowed ? {} : { disabled: true, title: allowed === false ? "Your role does not allow this" : undefined };
+  return allowed
+    ? {}
+    : { disabled: true, title: allowed === false ? "Your role does not allow this" : undefined };
 }
 
 export function Action({ needs, icon, children, ...attributes }) {

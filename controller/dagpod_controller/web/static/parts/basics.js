@@ -18,7 +18,7 @@ export function Badge({ phase = "Pending" }) {
 
 /** A bar that is divided by how many are in each phase. */
 export function PhaseBar({ counts }) {
-  const present = PHASES.toReversed().filter((phase) => counts[phase]);
+  const present = PHASES.filter((phase) => counts[phase]);
   const title = present.map((phase) => `${counts[phase]} ${phaseLabel(phase).toLowerCase()}`).join(", ");
   return html`<span class="phase-bar" role="img" title=${title}>
     ${present.map((phase) => html`<span class=${phase} style=${{ flexGrow: counts[phase] }} />`)}
@@ -27,7 +27,7 @@ export function PhaseBar({ counts }) {
 
 export function Legend() {
   return html`<div class="legend">
-    ${PHASES.toReversed().map((phase) => html`<span><span class="mark ${phase}" />${phaseLabel(phase)}</span>`)}
+    ${PHASES.map((phase) => html`<span><span class="mark ${phase}" />${phaseLabel(phase)}</span>`)}
   </div>`;
 }
 
@@ -68,10 +68,9 @@ export function Empty({ icon = "search", title, children }) {
 export function Loaded({ query: { data, error }, children }) {
   if (data) return children(data);
   if (!error) return html`<div class="loading" role="status" aria-label="Loading" />`;
-  const [icon, title] = { 403: ["lock", "You have no access to this"], 404: ["search", "Not found"] }[error.status] ?? [
-    "warning",
-    "This could not be loaded",
-  ];
+  const [icon, title] = { 403: ["lock", "You have no access to this"], 404: ["search", "Not found"] }[
+    error.status
+  ] ?? ["warning", "This could not be loaded"];
   return html`<${Empty} icon=${icon} title=${title}>${error.message}<//>`;
 }
 
@@ -85,7 +84,8 @@ export function Facts({ of, inline }) {
 
 /** `columns` maps each heading to the function that gives a row's cell. A heading in brackets is not shown. */
 export function Table({ columns, rows, rowKey }) {
-  const heading = (name) => (name.startsWith("(") ? html`<span class="unseen">${name.slice(1, -1)}</span>` : name);
+  const heading = (name) =>
+    name.startsWith("(") ? html`<span class="unseen">${name.slice(1, -1)}</span>` : name;
   return html`<div class="table">
     <table>
       <thead><tr>${Object.keys(columns).map((name) => html`<th>${heading(name)}</th>`)}</tr></thead>
@@ -142,7 +142,10 @@ export function SearchBox({ label }) {
 /** Whether any of `texts` holds each word of the `SearchBox`. */
 export function searched(...texts) {
   const text = texts.join(" ").toLowerCase();
-  return (route.get().query.q ?? "").toLowerCase().split(/\s+/).every((word) => text.includes(word));
+  return (route.get().query.q ?? "")
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word));
 }
 
 /** A choice that lives in the address. An option is a value, or a value and its label. */

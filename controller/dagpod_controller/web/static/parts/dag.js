@@ -11,7 +11,9 @@ import { Icon } from "./icon.js";
 /** It shows the cluster's state, so it moves when the change has come back over the socket. */
 export function PauseSwitch({ dag }) {
   const toggle = () =>
-    post(api(["dags", dag.name, "pause"]), { paused: !dag.paused }).catch((error) => announce(error.message, "bad"));
+    post(api(["dags", dag.name, "pause"]), { paused: !dag.paused }).catch((error) =>
+      announce(error.message, "bad"),
+    );
   return html`<${Action} needs="pause" class="switch" role="switch" aria-checked=${!dag.paused} onClick=${toggle}
     aria-label="Schedule of ${dag.id}" title=${dag.paused ? "Paused. Press to resume" : "Active. Press to pause"} />`;
 }
@@ -30,10 +32,12 @@ export function Schedule({ dag: { schedule, assets } }) {
   if (!schedule && !uris) return html`<span class="muted">Manual</span>`;
   return html`<span class="schedule">
     ${schedule && html`<code>${schedule}</code>`}
-    ${uris &&
-    html`<a href=${href(["assets"], { q: uris.length === 1 ? uris[0] : null })} title=${uris.join("\n")}>
+    ${
+      uris &&
+      html`<a href=${href(["assets"], { q: uris.length === 1 ? uris[0] : null })} title=${uris.join("\n")}>
       <${Icon} name="assets" />${uris.length > 1 && `${assets.all ? "all" : "any"} of `}${count(uris.length, "asset")}
-    </a>`}
+    </a>`
+    }
   </span>`;
 }
 

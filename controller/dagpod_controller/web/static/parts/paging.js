@@ -6,7 +6,9 @@ import { html } from "../lib/ui.js";
 const PAGE_LENGTH = 50;
 
 function Step({ to, children }) {
-  return to ? html`<a class="button" href=${here(to)}>${children}</a>` : html`<button disabled>${children}</button>`;
+  return to
+    ? html`<a class="button" href=${here(to)}>${children}</a>`
+    : html`<button disabled>${children}</button>`;
 }
 
 /** The rows of the current page, and the controls that lead to the others. */

@@ -36,13 +36,18 @@ const TaskLink = ({ id }) => html`<a href=${here(choosing(id))}>${id}</a>`;
 
 /** Why the run failed or waits, with a way straight to each failed task. */
 export function Verdict({ run }) {
-  const failed = Object.entries(run.tasks).filter(([id, { phase }]) => phase === "Failed" && !id.includes(":"));
+  const failed = Object.entries(run.tasks).filter(
+    ([id, { phase }]) => phase === "Failed" && !id.includes(":"),
+  );
   const more = failed.length - LISTED_FAILURES;
   if (failed.length) {
     return html`<${Notice} tone=${run.phase === "Succeeded" ? "warn" : "bad"}>
-      ${failed.slice(0, LISTED_FAILURES).map(
-        ([id, state]) => html`<div class="clipped-line"><${TaskLink} id=${id} /> failed: ${state.message ?? state.reason}</div>`,
-      )}
+      ${failed
+        .slice(0, LISTED_FAILURES)
+        .map(
+          ([id, state]) =>
+            html`<div class="clipped-line"><${TaskLink} id=${id} /> failed: ${state.message ?? state.reason}</div>`,
+        )}
       ${more > 0 && `and ${more} more`}
     <//>`;
   }

@@ -12,7 +12,8 @@ import { Icon } from "./icon.js";
 const LOGO = new URL("../icon.svg", import.meta.url).href;
 const STATES = { opening: "Connecting", live: "Live", lost: "Offline", refused: "No access" };
 
-export const Brand = () => html`<div class="brand"><img src=${LOGO} alt="" width="24" height="24" />dagpod</div>`;
+export const Brand = () =>
+  html`<div class="brand"><img src=${LOGO} alt="" width="24" height="24" />dagpod</div>`;
 
 /** A text field and not a menu, since a user who may not list namespaces can still name theirs. */
 function NamespaceField({ section }) {
@@ -54,7 +55,11 @@ export function Sidebar({ sections, showShortcuts }) {
       )}
     </nav>
     <footer>
-      <${Preference} label="Theme" of=${theme} options=${[["system", "System"], ["light", "Light"], ["dark", "Dark"]]} />
+      <${Preference} label="Theme" of=${theme} options=${[
+        ["system", "System"],
+        ["light", "Light"],
+        ["dark", "Dark"],
+      ]} />
       <${Preference} label="Time zone" of=${zone} options=${zones.map((name) => [name, name])}
         onFocus=${() => setAllZones(Intl.supportedValuesOf("timeZone"))} />
       <div class="user">
@@ -62,10 +67,12 @@ export function Sidebar({ sections, showShortcuts }) {
         <button class="quiet" aria-label="Keyboard shortcuts" title="Keyboard shortcuts" onClick=${showShortcuts}>
           <${Icon} name="keyboard" />
         </button>
-        ${signIn === "token" &&
-        html`<button class="quiet" aria-label="Sign out" title="Sign out" onClick=${() => remove("/api/session").then(session.set)}>
+        ${
+          signIn === "token" &&
+          html`<button class="quiet" aria-label="Sign out" title="Sign out" onClick=${() => remove("/api/session").then(session.set)}>
           <${Icon} name="leave" />
-        </button>`}
+        </button>`
+        }
       </div>
     </footer>
   </aside>`;

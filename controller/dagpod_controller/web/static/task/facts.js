@@ -22,9 +22,11 @@ function XCom({ url, xcom: { key, size: bytes, shown }, first }) {
       <span class="strong">${key}</span> <span class="muted">${size(bytes)}</span>
       <a href=${url(["xcom", "download"], { key })} download aria-label="Download ${key}"><${Icon} name="download" /></a>
     </summary>
-    ${shown
-      ? html`<${Loaded} query=${value}>${({ markup }) => html`<${Rendered} kind="code" markup=${markup} />`}<//>`
-      : html`<p class="muted">It is too large to show here. Download it instead.</p>`}
+    ${
+      shown
+        ? html`<${Loaded} query=${value}>${({ markup }) => html`<${Rendered} kind="code" markup=${markup} />`}<//>`
+        : html`<p class="muted">It is too large to show here. Download it instead.</p>`
+    }
   </details>`;
 }
 
@@ -32,7 +34,10 @@ export function XComs({ url, live }) {
   return html`<${Tab} url=${url(["xcoms"])} live=${live}>
     ${(xcoms) =>
       xcoms.length
-        ? xcoms.map((xcom, position) => html`<${XCom} key=${xcom.key} url=${url} xcom=${xcom} first=${position < OPENED_XCOMS} />`)
+        ? xcoms.map(
+            (xcom, position) =>
+              html`<${XCom} key=${xcom.key} url=${url} xcom=${xcom} first=${position < OPENED_XCOMS} />`,
+          )
         : html`<${Empty} icon="variables" title="No XComs">What the task returns or pushes shows here.<//>`}
   <//>`;
 }
@@ -49,7 +54,8 @@ export function RenderedFields({ url, live }) {
 export function Events({ url, live }) {
   const columns = {
     When: ({ time }) => html`<${Ago} at=${time} />`,
-    Reason: ({ type, reason, count }) => html`<span class=${type === "Warning" ? "error" : ""}>${reason}${count > 1 && ` × ${count}`}</span>`,
+    Reason: ({ type, reason, count }) =>
+      html`<span class=${type === "Warning" ? "error" : ""}>${reason}${count > 1 && ` × ${count}`}</span>`,
     Message: ({ message }) => html`<span class="wrapped">${message}</span>`,
   };
   return html`<${Tab} url=${url(["events"])} live=${live}>

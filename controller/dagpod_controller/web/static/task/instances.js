@@ -9,15 +9,22 @@ import { Empty, Loaded, Mark, PhaseBar } from "../parts/basics.js";
 
 export function Instances({ run, task, state: { mapped } }) {
   const [{ phase, start }, setRange] = useState({});
-  const query = useQuery(runApi(run, ["instances"], { task, phase, start }), { version: JSON.stringify(mapped), keep: true });
-  if (!mapped.count) return html`<${Empty} icon="pools" title="No instances">The list to fan out over was empty.<//>`;
+  const query = useQuery(runApi(run, ["instances"], { task, phase, start }), {
+    version: JSON.stringify(mapped),
+    keep: true,
+  });
+  if (!mapped.count)
+    return html`<${Empty} icon="pools" title="No instances">The list to fan out over was empty.<//>`;
   const filter = (value, label) =>
     html`<button aria-pressed=${value === phase} onClick=${() => setRange({ phase: value })}>${label}</button>`;
   return html`<${PhaseBar} counts=${mapped.phases} />
     <div class="toolbar">
       ${filter(undefined, count(mapped.count, "instance"))}
       ${PHASES.filter((each) => mapped.phases[each]).map((each) =>
-        filter(each, html`<span class="mark ${each}" />${mapped.phases[each].toLocaleString("en")} ${phaseLabel(each).toLowerCase()}`),
+        filter(
+          each,
+          html`<span class="mark ${each}" />${mapped.phases[each].toLocaleString("en")} ${phaseLabel(each).toLowerCase()}`,
+        ),
       )}
     </div>
     <${Loaded} query=${query}>

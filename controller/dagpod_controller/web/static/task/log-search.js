@@ -24,26 +24,42 @@ export function Matches({ url, needle, size, onChoose }) {
     async function search() {
       let found = { matches: [], next: start, searching: true };
       while (found.searching) {
-        const more = await request(url(["log", "search"], { text: needle, start: found.next }), { signal: abort.signal });
+        const more = await request(url(["log", "search"], { text: needle, start: found.next }), {
+          signal: abort.signal,
+        });
         const matches = [...found.matches, ...more.matches];
-        setFound((found = { matches, next: more.next, searching: more.next != null && matches.length < ENOUGH_MATCHES }));
+        setFound(
+          (found = {
+            matches,
+            next: more.next,
+            searching: more.next != null && matches.length < ENOUGH_MATCHES,
+          }),
+        );
       }
     }
-    const timer = setTimeout(() => search().catch((error) => abort.signal.aborted || setFound({ matches: [], error })), TYPING_PAUSE);
+    const timer = setTimeout(
+      () => search().catch((error) => abort.signal.aborted || setFound({ matches: [], error })),
+      TYPING_PAUSE,
+    );
     return () => {
       clearTimeout(timer);
       abort.abort();
     };
   }, [start]);
 
-  const progress = searching ? `, ${Math.floor((100 * next) / (size || 1))}% searched…` : next != null ? " so far" : "";
+  const progress = searching
+    ? `, ${Math.floor((100 * next) / (size || 1))}% searched…`
+    : next != null
+      ? " so far"
+      : "";
   return html`<div class="matches">
     <div class="matches-status" role="status">
       ${error?.message ?? `${count(matches.length, "matching line")}${progress}`}
       ${!searching && next != null && html`<button class="quiet" onClick=${() => setStart(next)}>Next matches</button>`}
     </div>
     ${matches.map(
-      ({ offset, line }) => html`<button key=${offset} class="match" onClick=${() => onChoose(offset)}>${marked(plain(line), needle)}</button>`,
+      ({ offset, line }) =>
+        html`<button key=${offset} class="match" onClick=${() => onChoose(offset)}>${marked(plain(line), needle)}</button>`,
     )}
   </div>`;
 }

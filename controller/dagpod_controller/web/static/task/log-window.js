@@ -14,7 +14,8 @@ const POLLS_AFTER_THE_END = 3;
 function appended(pieces, piece) {
   const last = pieces.at(-1);
   if (piece.end === piece.start) return pieces;
-  if (last.text.length < SMALL_PIECE) return pieces.with(-1, { ...last, end: piece.end, text: last.text + piece.text });
+  if (last.text.length < SMALL_PIECE)
+    return pieces.with(-1, { ...last, end: piece.end, text: last.text + piece.text });
   return [...pieces, piece].slice(-MOST_PIECES);
 }
 
@@ -37,8 +38,10 @@ export function useLogWindow(url, live, following) {
 
   const open = (start) => read({ start }, (piece) => [piece]);
   const earlier = () =>
-    current.busy || read({ end: current.pieces[0].start }, (piece) => [piece, ...current.pieces].slice(0, MOST_PIECES));
-  const later = () => current.busy || read({ start: current.pieces.at(-1).end }, (piece) => appended(current.pieces, piece));
+    current.busy ||
+    read({ end: current.pieces[0].start }, (piece) => [piece, ...current.pieces].slice(0, MOST_PIECES));
+  const later = () =>
+    current.busy || read({ start: current.pieces.at(-1).end }, (piece) => appended(current.pieces, piece));
 
   useEffect(() => {
     let timer;

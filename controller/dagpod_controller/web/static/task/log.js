@@ -26,7 +26,8 @@ function stretches(text) {
 }
 
 function Piece({ text, needle }) {
-  const draw = () => stretches(text).map(({ severity, text }) => html`<span class=${severity}>${marked(text, needle)}</span>`);
+  const draw = () =>
+    stretches(text).map(({ severity, text }) => html`<span class=${severity}>${marked(text, needle)}</span>`);
   return html`<div>${useMemo(draw, [text, needle])}</div>`;
 }
 

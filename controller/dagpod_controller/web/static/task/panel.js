@@ -32,7 +32,10 @@ function AttemptPicker({ attempts, number }) {
   }
   return html`<nav class="segments" aria-label="Attempts">
     ${choices.map(
-      ([attempt, { phase }]) => html`<a href=${here({ attempt })} aria-current=${attempt === number} aria-label="Attempt ${attempt}">
+      ([
+        attempt,
+        { phase },
+      ]) => html`<a href=${here({ attempt })} aria-current=${attempt === number} aria-label="Attempt ${attempt}">
         <${Mark} phase=${phase} />${attempt}
       </a>`,
     )}
@@ -67,21 +70,27 @@ function Instance({ run, task, index }) {
       const latest = Math.max(0, ...attempts.keys());
       const number = Number(query.attempt) || latest;
       const attempt = attempts.get(number);
-      const [label, Tab] = Object.entries(TABS).find(([label]) => label.toLowerCase() === query.tab) ?? ["Log", Log];
+      const [label, Tab] = Object.entries(TABS).find(([label]) => label.toLowerCase() === query.tab) ?? [
+        "Log",
+        Log,
+      ];
       const links = Object.keys(TABS).map((label) => [label, here({ tab: label.toLowerCase() })]);
       const url = (path, more) => runApi(run, path, { task, index, attempt: number || null, ...more });
-      const current = number === latest && state && (index == null || isActive(state.phase)) ? state : attempt;
+      const current =
+        number === latest && state && (index == null || isActive(state.phase)) ? state : attempt;
       return html`<${Reason} state=${current} />
         <${Timing} state=${attempt ?? state ?? undefined} next=${state?.nextAttemptTime} />
         <div class="panel-tabs">
           <${Tabs} links=${Object.fromEntries(links)} current=${label.toLowerCase()} />
           ${attempts.size > 1 && html`<${AttemptPicker} attempts=${attempts} number=${number} />`}
         </div>
-        ${number || Tab === Definition
-          ? html`<${Tab} key=${number} url=${url} live=${["Queued", "Running"].includes(attempt?.phase)} revision=${run.revision} />`
-          : html`<${Empty} icon="runs" title="No attempt">
+        ${
+          number || Tab === Definition
+            ? html`<${Tab} key=${number} url=${url} live=${attempt === state && isActive(state?.phase)} revision=${run.revision} />`
+            : html`<${Empty} icon="runs" title="No attempt">
               ${state && !isActive(state.phase) ? "The task ended without running anything." : "The task has not started a pod."}
-            <//>`}`;
+            <//>`
+        }`;
     }}
   <//>`;
 }
@@ -101,9 +110,11 @@ function Task({ run, task, controls }) {
       <a class="clipped" href=${runHref(run)}>${run.name}</a>
       ${!task.includes(":") && html`<div class="actions"><${Steer} run=${run} task=${task} index=${index} /></div>`}
     </div>
-    ${overview
-      ? html`<${Reason} state=${state} /><${Timing} state=${state} /><${Instances} key=${task} run=${run} task=${task} state=${state} />`
-      : html`<${Instance} key=${`${run.historyId} ${task} ${index}`} run=${run} task=${task} index=${index} />`}`;
+    ${
+      overview
+        ? html`<${Reason} state=${state} /><${Timing} state=${state} /><${Instances} key=${task} run=${run} task=${task} state=${state} />`
+        : html`<${Instance} key=${`${run.historyId} ${task} ${index}`} run=${run} task=${task} index=${index} />`
+    }`;
 }
 
 function Run({ run, controls }) {

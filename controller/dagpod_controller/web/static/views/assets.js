@@ -10,7 +10,8 @@ import { paged } from "../parts/paging.js";
 
 const PAUSE = 10_000;
 
-const dagLinks = (names) => html`<span class="list">${names.map((name) => html`<${DagLink} name=${name} />`)}</span>`;
+const dagLinks = (names) =>
+  html`<span class="list">${names.map((name) => html`<${DagLink} name=${name} />`)}</span>`;
 
 function Update({ time, producer: { runName, historyId, dagName, task } }) {
   const label = `${dateTime(time)}, by ${task} of ${dagName}`;
@@ -22,12 +23,15 @@ const COLUMNS = {
   Asset: ({ uri }) => html`<span class="strong wrapped">${uri}</span>`,
   "Updated by": ({ producers }) => dagLinks(producers),
   Starts: ({ consumers }) => dagLinks(consumers),
-  "Last update": ({ updates: [last] }) => (last ? html`<${Ago} at=${last.time} />` : html`<span class="muted">Never</span>`),
+  "Last update": ({ updates: [last] }) =>
+    last ? html`<${Ago} at=${last.time} />` : html`<span class="muted">Never</span>`,
   "Recent updates": ({ updates }) => html`<span class="recent">${updates.toReversed().map(Update)}</span>`,
 };
 
 function List({ assets }) {
-  const [shown, pager] = paged(assets.filter(({ uri, producers, consumers }) => searched(uri, producers, consumers)));
+  const [shown, pager] = paged(
+    assets.filter(({ uri, producers, consumers }) => searched(uri, producers, consumers)),
+  );
   return html`<div class="toolbar"><${SearchBox} label="Search assets" /></div>
     <${Table} columns=${COLUMNS} rows=${shown} rowKey=${({ uri }) => uri} />${pager}`;
 }

@@ -18,7 +18,10 @@ function Subject({ kind, name }) {
 
 const COLUMNS = {
   When: ({ time }) => html`<${Time} at=${time} />`,
-  Who: ({ actor }) => (actor ? html`<span class="clipped" title=${actor}>${actor}</span>` : html`<span class="muted">Not stated</span>`),
+  Who: ({ actor }) =>
+    actor
+      ? html`<span class="clipped" title=${actor}>${actor}</span>`
+      : html`<span class="muted">Not stated</span>`,
   Action: ({ action }) => DEEDS[action] ?? action,
   Kind: ({ kind }) => KINDS[kind] ?? kind,
   Name: (entry) => html`<span class="wrapped"><${Subject} ...${entry} /></span>`,
@@ -26,7 +29,10 @@ const COLUMNS = {
 };
 
 export function AuditLog({ dag }) {
-  const query = useQuery(api(["audit"], { dag, after: route.get().query.after }), { every: PAUSE, keep: true });
+  const query = useQuery(api(["audit"], { dag, after: route.get().query.after }), {
+    every: PAUSE,
+    keep: true,
+  });
   return html`<${Loaded} query=${query}>
     ${({ entries, next }) =>
       entries.length

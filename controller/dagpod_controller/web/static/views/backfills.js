@@ -12,7 +12,13 @@ import { paged } from "../parts/paging.js";
 
 function Progress({ total = 0, succeeded = 0, failed = 0, skipped = 0, active = [], progress }) {
   const left = Math.max(0, total - succeeded - failed - skipped - active.length);
-  const counts = { Succeeded: succeeded, Failed: failed, Skipped: skipped, Running: active.length, Pending: left };
+  const counts = {
+    Succeeded: succeeded,
+    Failed: failed,
+    Skipped: skipped,
+    Running: active.length,
+    Pending: left,
+  };
   return html`<span class="meter"><${PhaseBar} counts=${counts} />${progress}</span>`;
 }
 
@@ -26,7 +32,8 @@ function cancel(name) {
 }
 
 /** A date with no offset is in the Dag's zone, and stays as it was written. */
-const bound = (text) => (/T.*(Z|[+-][\d:]+)$/.test(text) && Date.parse(text) ? html`<${Time} at=${text} />` : text);
+const bound = (text) =>
+  /T.*(Z|[+-][\d:]+)$/.test(text) && Date.parse(text) ? html`<${Time} at=${text} />` : text;
 
 const COLUMNS = {
   Backfill: ({ name, dagName, message }) => html`<div class="named">
@@ -40,7 +47,8 @@ const COLUMNS = {
   Progress,
   Created: ({ creationTime, actor }) => html`<span title=${actor}><${Ago} at=${creationTime} /></span>`,
   "(Actions)": ({ name, phase = "Queued" }) =>
-    isActive(phase) && html`<${Action} needs="cancelBackfill" icon="stop" onClick=${() => cancel(name)}>Cancel<//>`,
+    isActive(phase) &&
+    html`<${Action} needs="cancelBackfill" icon="stop" onClick=${() => cancel(name)}>Cancel<//>`,
 };
 
 export function Backfills() {

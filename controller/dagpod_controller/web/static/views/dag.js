@@ -26,7 +26,8 @@ function RunPicker({ runs, run }) {
   return html`<div class="toolbar">
     <select aria-label="Run" value=${run.historyId} onChange=${choose}>
       ${choices.map(
-        (each) => html`<option value=${each.historyId}>${dateTime(each.logicalDate)} · ${each.runType} · ${each.phase}</option>`,
+        (each) =>
+          html`<option value=${each.historyId}>${dateTime(each.logicalDate)} · ${each.runType} · ${each.phase}</option>`,
       )}
     </select>
     <${Badge} phase=${run.phase} />
@@ -63,9 +64,11 @@ function Details({ dag }) {
   return html`<${Loaded} query=${useQuery(api(["dags", dag.name, "details"]), { version: dag.generation })}>
     ${({ doc, settings }) => html`<div class="columns">
       <section class="card">
-        ${doc
-          ? html`<${Rendered} kind="prose" markup=${doc} />`
-          : html`<${Empty} icon="audit" title="No notes">Markdown in the Dag's <code>doc</code> shows here.<//>`}
+        ${
+          doc
+            ? html`<${Rendered} kind="prose" markup=${doc} />`
+            : html`<${Empty} icon="audit" title="No notes">Markdown in the Dag's <code>doc</code> shows here.<//>`
+        }
       </section>
       <section><${Rendered} kind="code" markup=${settings} /></section>
     </div>`}
@@ -74,9 +77,12 @@ function Details({ dag }) {
 
 function Header({ dag, tab }) {
   const { run, history, task, limit } = route.get().query;
-  const links = TABS.map((label) => [label, href(["dags", dag.name, label.toLowerCase()], { run, history, task, limit })]);
+  const links = TABS.map((label) => [
+    label,
+    href(["dags", dag.name, label.toLowerCase()], { run, history, task, limit }),
+  ]);
   const facts = {
-    Schedule: html`<${Schedule} dag=${dag} />${dag.schedule && html` <span class="muted">${dag.timeZone}</span>`}`,
+    Schedule: html`<${Schedule} dag=${dag} />${dag.schedule && html`<span class="tag">${dag.timeZone}</span>`}`,
     "Next run": dag.paused ? "Paused" : dag.nextRunTime && html`<${Ago} at=${dag.nextRunTime} />`,
     Owner: dag.owner,
     Tasks: dag.tasks.length.toLocaleString("en"),
@@ -102,9 +108,14 @@ export function DagPage({ name, tab = "grid" }) {
   // These start with the Dag's own request. Only an address that holds a dagId has to wait for the name.
   const dagName = dag?.name ?? (/^[-a-z0-9.]+$/.test(name) && name);
   const columns = useColumns((tab === "grid" || tab === "durations") && dagName);
-  const runs = useQuery(drawn && dagName && api(["runs"], { dag: dagName }), { when: runsOf(dagName), patch: patchRuns });
+  const runs = useQuery(drawn && dagName && api(["runs"], { dag: dagName }), {
+    when: runsOf(dagName),
+    patch: patchRuns,
+  });
   const latest = !query.run && drawn && runs.data?.runs[0];
-  const chosen = useRun(...(latest ? [latest.name, latest.historyId] : [(drawn || tab === "grid") && query.run, query.history]));
+  const chosen = useRun(
+    ...(latest ? [latest.name, latest.historyId] : [(drawn || tab === "grid") && query.run, query.history]),
+  );
 
   const tabs = {
     grid: () => html`<${Grid} dag=${dag} columns=${columns} />`,
@@ -120,8 +131,10 @@ export function DagPage({ name, tab = "grid" }) {
   if (!dag) {
     return html`<${Page} title=${name} above=${above}>
       <${Loaded} query=${found} />
-      ${found.error?.status === 404 &&
-      html`<p class="centred">A deleted Dag keeps <a href=${href(["runs"], { dag: name })}>its runs</a>.</p>`}
+      ${
+        found.error?.status === 404 &&
+        html`<p class="centred">A deleted Dag keeps <a href=${href(["runs"], { dag: name })}>its runs</a>.</p>`
+      }
     <//>`;
   }
   const hasPanel = tab === "grid" ? query.run : drawn && query.task && (query.run || latest);

@@ -11,6 +11,7 @@ import { PauseSwitch, Schedule, Tags, TriggerButton } from "../parts/dag.js";
 import { paged } from "../parts/paging.js";
 
 const FINDINGS_PAUSE = 2_000;
+const ALPHABET = new Intl.Collator("en");
 
 const FILTERS = {
   All: () => true,
@@ -50,15 +51,19 @@ function Rows({ dags }) {
     "(Schedule on or off)": (dag) => html`<${PauseSwitch} dag=${dag} />`,
     Dag: (dag) => html`<div class="named">
       <div><a class="strong" href=${href(["dags", dag.name])}>${dag.id}</a><${Tags} dag=${dag} /></div>
-      ${dag.error
-        ? html`<small class="error" title=${dag.error}>Invalid: ${dag.error}</small>`
-        : dag.description && html`<small title=${dag.description}>${dag.description}</small>`}
+      ${
+        dag.error
+          ? html`<small class="error" title=${dag.error}>Invalid: ${dag.error}</small>`
+          : dag.description && html`<small title=${dag.description}>${dag.description}</small>`
+      }
     </div>`,
     Owner: (dag) => dag.owner && html`<span class="clipped" title=${dag.owner}>${dag.owner}</span>`,
     Schedule: (dag) => html`<${Schedule} dag=${dag} />`,
-    "Next run": (dag) => (dag.paused ? html`<span class="muted">Paused</span>` : html`<${Ago} at=${dag.nextRunTime} />`),
+    "Next run": (dag) =>
+      dag.paused ? html`<span class="muted">Paused</span>` : html`<${Ago} at=${dag.nextRunTime} />`,
     "Recent runs": (dag) => html`<${Recent} runs=${entry(recent.data, dag.name)} />`,
-    "(Actions)": (dag) => html`<${TriggerButton} dag=${dag} class="quiet" aria-label="Trigger ${dag.id}" title="Trigger" />`,
+    "(Actions)": (dag) =>
+      html`<${TriggerButton} dag=${dag} class="quiet" aria-label="Trigger ${dag.id}" title="Trigger" />`,
   };
   return html`${recent.error && html`<${Notice} tone="warn" title="Recent runs are not shown">${recent.error.message}<//>`}
     <${Table} columns=${columns} rows=${dags} rowKey=${(dag) => dag.name} />`;
@@ -78,7 +83,9 @@ function List({ dags }) {
       (!query.tag || dag.tags.includes(query.tag)) &&
       (!query.owner || dag.owner === query.owner),
   );
-  const [shown, pager] = paged(matching.filter(FILTERS[chosen]));
+  const [shown, pager] = paged(
+    matching.filter(FILTERS[chosen]).sort((one, other) => ALPHABET.compare(one.id, other.id)),
+  );
   const distinct = (values) => [...new Set(values.filter(Boolean))].sort();
   return html`<div class="toolbar">
       <${SearchBox} label="Search Dags" />
@@ -92,14 +99,17 @@ function List({ dags }) {
       <${Choice} name="tag" label="Tag" options=${[["", "Any tag"], ...distinct(dags.flatMap((dag) => dag.tags))]} />
       <${Choice} name="owner" label="Owner" options=${[["", "Any owner"], ...distinct(dags.map((dag) => dag.owner))]} />
     </div>
-    ${shown.length
-      ? html`<${Rows} dags=${shown} />${pager}`
-      : html`<${Empty} title="No Dag matches"><a href=${href(["dags"])}>Remove the filters</a><//>`}`;
+    ${
+      shown.length
+        ? html`<${Rows} dags=${shown} />${pager}`
+        : html`<${Empty} title="No Dag matches"><a href=${href(["dags"])}>Remove the filters</a><//>`
+    }`;
 }
 
 export function Dags() {
   const dags = useQuery(api(["dags"]), { when: ofKind("Dag"), patch: withDag });
-  const findings = useQuery(session.get().watchesFiles && "/api/findings", { every: FINDINGS_PAUSE }).data ?? [];
+  const findings =
+    useQuery(session.get().watchesFiles && "/api/findings", { every: FINDINGS_PAUSE }).data ?? [];
   return html`<${Page} title="Dags">
     ${findings.map(([file, line, message]) => html`<${Notice} title=${line ? `${file}:${line}` : file}>${message}<//>`)}
     <${Loaded} query=${dags}>${(dags) => html`<${List} dags=${dags} />`}<//>

@@ -9,7 +9,7 @@ import { Choice, Loaded, Table } from "../parts/basics.js";
 import { Older, paged } from "../parts/paging.js";
 import { NoRuns, RunCount } from "./grid.js";
 
-const DATE_LABELS = 6;
+const DATE_LABELS = 4;
 
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const median = (numbers) => numbers.toSorted((one, other) => one - other)[Math.floor(numbers.length / 2)];
@@ -28,7 +28,7 @@ function Bars({ title, points, marks, format, task }) {
           <span class="column ${phase}" style=${{ height: percent((value ?? 0) / top) }}>
             ${phase !== "Succeeded" && value > 0 && html`<span class="mark ${phase}" />`}
           </span>
-          ${position % every === 0 && html`<span class="when">${dayAndMinute(run.logicalDate)}</span>`}
+          ${position % every === 0 && position <= points.length - every / 2 && html`<span class="when">${dayAndMinute(run.logicalDate)}</span>`}
         </a>`;
       })}
     </div>
@@ -39,7 +39,12 @@ function Charts({ runs, task }) {
   const points = runs.map((run) => {
     const [phase = "Pending", seconds, tries = 0] = entry(run.cells, task) ?? [];
     if (task) return { run, phase, seconds, tries };
-    return { run, phase: run.phase, seconds: elapsed(run.startTime, run.endTime), tries: retriesIn(Object.values(run.cells)) };
+    return {
+      run,
+      phase: run.phase,
+      seconds: elapsed(run.startTime, run.endTime),
+      tries: retriesIn(Object.values(run.cells)),
+    };
   });
   const longest = Math.max(0.01, ...points.map(({ seconds }) => seconds ?? 0));
   const most = Math.max(1, ...points.map(({ tries }) => tries));

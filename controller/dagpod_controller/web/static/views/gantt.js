@@ -24,13 +24,12 @@ function spansOf(tasks, run) {
     const ready = state.queueTime ? Date.parse(state.queueTime) : (after?.end ?? Date.parse(run.startTime));
     spans.set(task.id, { id: task.id, state, ready: Math.min(ready || start, start), start, end, after });
   }
-  return [...spans.values()];
+  return [...spans.values()].filter(({ state }) => state.startTime || isActive(state.phase));
 }
 
 function criticalPath(spans) {
-  const worked = spans.filter((span) => span.state.startTime || isActive(span.state.phase));
   const path = new Set();
-  const last = worked.reduce((last, span) => (span.end >= last.end ? span : last), worked[0]);
+  const last = spans.reduce((last, span) => (span.end >= last.end ? span : last));
   for (let span = last; span; span = span.after) path.add(span);
   return path;
 }
@@ -41,13 +40,23 @@ function Chart({ spans }) {
   const critical = criticalPath(spans);
   const origin = Math.min(...spans.map((span) => span.ready));
   const length = Math.max(100, ...spans.map((span) => span.end - origin));
-  const between = (from, to) => ({ left: percent((from - origin) / length), width: percent((to - from) / length) });
-  const marks = ticks(length / 1000, 8).map((seconds) => [seconds, { left: percent((seconds * 1000) / length) }]);
-  const onPath = (from, to) => duration([...critical].reduce((sum, span) => sum + span[to] - span[from], 0) / 1000);
+  const between = (from, to) => ({
+    left: percent((from - origin) / length),
+    width: percent((to - from) / length),
+  });
+  const marks = ticks(length / 1000, 8).map((seconds) => [
+    seconds,
+    { left: percent((seconds * 1000) / length) },
+  ]);
+  const onPath = (from, to) =>
+    duration([...critical].reduce((sum, span) => sum + span[to] - span[from], 0) / 1000);
 
   function row(span, position) {
-    const [waited, worked] = [span.start - span.ready, span.end - span.start].map((time) => duration(time / 1000));
-    const title = `${span.id}\nStarted ${timeOfDay(span.start)}\nQueued ${waited}\nRan ${worked}`;
+    const [waited, worked] = [span.start - span.ready, span.end - span.start].map((time) =>
+      duration(time / 1000),
+    );
+    const retried = span.state.tries > 1 && !span.state.queueTime;
+    const title = `${span.id}\nStarted ${timeOfDay(span.start)}\n${retried ? "Earlier tries" : "Queued"} ${waited}\nRan ${worked}`;
     return html`<a key=${span.id} class="gantt-row ${critical.has(span) ? "critical" : ""}" title=${title}
       style=${{ top: px((first + position) * ROW_HEIGHT) }} href=${here(choosing(span.id))}
       aria-current=${route.get().query.task === span.id}>
@@ -56,7 +65,7 @@ function Chart({ spans }) {
         ${critical.has(span) && html`<span class="diamond" role="img" aria-label="on the critical path" />`}
       </span>
       <span class="gantt-track">
-        <span class="waited" style=${between(span.ready, span.start)} />
+        <span class="waited ${retried ? "retried" : ""}" style=${between(span.ready, span.start)} />
         <span class="worked ${span.state.phase}" style=${between(span.start, span.end)} />
         <span class="gantt-time" style=${{ left: percent((span.end - origin) / length) }}>${span.state.startTime && worked}</span>
       </span>
@@ -65,8 +74,9 @@ function Chart({ spans }) {
 
   return html`<div class="toolbar legend">
       <span><span class="swatch waited" />Queued</span>
+      <span><span class="swatch waited retried" />Earlier tries</span>
       <span><span class="swatch worked Succeeded" />Running</span>
-      <span><span class="diamond" />Critical path: ${onPath("start", "end")} running, ${onPath("ready", "start")} queued</span>
+      <span><span class="diamond" />Critical path: ${onPath("start", "end")} running, ${onPath("ready", "start")} waiting</span>
     </div>
     <div class="gantt" ref=${scroller}>
       <div class="gantt-axis">

@@ -9,7 +9,12 @@ import { count, entry, html, px, useMemo } from "../lib/ui.js";
 import { Elapsed, Empty, Loaded, Mark, PhaseBar } from "../parts/basics.js";
 import { Icon } from "../parts/icon.js";
 
-const placed = ({ x, y, width, height }) => ({ left: px(x), top: px(y), width: px(width), height: px(height) });
+const placed = ({ x, y, width, height }) => ({
+  left: px(x),
+  top: px(y),
+  width: px(width),
+  height: px(height),
+});
 
 function TaskNode({ node: { task, label }, box, state, late, selected }) {
   const phase = state?.phase ?? "Pending";
@@ -74,6 +79,7 @@ function Placed({ tasks, run }) {
 }
 
 export function Graph({ tasks, run }) {
-  if (!tasks.length) return html`<${Empty} icon="dags" title="No tasks">Add tasks to the Dag and apply it again.<//>`;
+  if (!tasks.length)
+    return html`<${Empty} icon="dags" title="No tasks">Add tasks to the Dag and apply it again.<//>`;
   return html`<${Placed} tasks=${tasks} run=${run} />`;
 }

@@ -20,12 +20,21 @@ const STEPS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowD
 /** A page of a Dag's runs, each with a `[phase, seconds, tries]` for every task that has begun. */
 export function useColumns(dag) {
   const { limit, after } = route.get().query;
-  return useQuery(dag && api(["dags", dag, "grid"], { limit, after }), { when: runsOf(dag), patch: patchRuns, keep: true });
+  return useQuery(dag && api(["dags", dag, "grid"], { limit, after }), {
+    when: runsOf(dag),
+    patch: patchRuns,
+    keep: true,
+  });
 }
 
 export function RunCount() {
   return html`<${Choice} name="limit" label="Number of runs"
-    options=${[[25, "25 runs"], ["", "50 runs"], [100, "100 runs"], [250, "250 runs"]]} />`;
+    options=${[
+      [25, "25 runs"],
+      ["", "50 runs"],
+      [100, "100 runs"],
+      [250, "250 runs"],
+    ]} />`;
 }
 
 export function NoRuns() {
@@ -40,7 +49,8 @@ function allTasks(tasks, runs) {
 }
 
 function phaseIn(run, { task, tasks }) {
-  if (task) return entry(run.cells, task.id)?.[0] ?? (isActive(run.phase) && !task.removed ? "Pending" : "Absent");
+  if (task)
+    return entry(run.cells, task.id)?.[0] ?? (isActive(run.phase) && !task.removed ? "Pending" : "Absent");
   const phases = tasks.map((id) => entry(run.cells, id)?.[0]);
   if (isActive(run.phase)) return mostUrgent(phases);
   return mostUrgent(phases.filter(Boolean)) ?? "Absent";
@@ -56,9 +66,11 @@ function Heading({ runs, selected }) {
       return html`<a key=${run.historyId} class="grid-run" role="columnheader" tabindex="-1" aria-label=${label}
         title="${label}\n${run.runType}, ${dateTime(run.logicalDate)}\n${duration(seconds[column])}"
         href=${here({ ...naming(run), ...choosing(null) })} aria-current=${run === selected}>
-        ${(runs.length - 1 - column) % LABEL_EVERY === 0 &&
-        (column >= 3 || runs.length <= 3) &&
-        html`<span class="grid-date">${dayAndMinute(run.logicalDate)}</span>`}
+        ${
+          (runs.length - 1 - column) % LABEL_EVERY === 0 &&
+          (column >= 3 || runs.length <= 3) &&
+          html`<span class="grid-date">${dayAndMinute(run.logicalDate)}</span>`
+        }
         <span class="grid-bar"><span class=${run.phase} style=${{ height: percent(seconds[column] / longest) }} /></span>
         <span class="mark ${run.phase} ${run.slaMisses.length ? "late" : ""}" />
       </a>`;
@@ -94,14 +106,16 @@ function Matrix({ tasks, newestFirst }) {
   const scroller = useRef();
   const runs = useMemo(() => newestFirst.toReversed(), [newestFirst]);
   const every = useMemo(() => allTasks(tasks, runs), [tasks, runs]);
-  const [tree, folded, toggle] = useGroups(useMemo(() => every.filter(({ id }) => searched(id)), [every, query.q]));
+  const [tree, folded, toggle] = useGroups(
+    useMemo(() => every.filter(({ id }) => searched(id)), [every, query.q]),
+  );
   const rows = useMemo(() => unfolded(tree, folded), [tree, folded]);
   const [first, last] = useVisibleRows(scroller, CELL);
   const column = runs.indexOf(chosenOf(runs));
   const row = rows.findIndex((node) => node.key === query.task);
 
   useLayoutEffect(() => {
-    scroller.current.scrollLeft = scroller.current.scrollWidth;
+    if (column < 0) scroller.current.scrollLeft = scroller.current.scrollWidth;
   }, [query.limit, query.after, runs.length]);
   useEffect(() => {
     scroller.current.querySelector(".grid-cursor")?.scrollIntoView({ block: "nearest", inline: "nearest" });
@@ -137,18 +151,27 @@ function Matrix({ tasks, newestFirst }) {
     refine({ ...naming(run), ...choosing(task?.key) });
   }
 
+  const names = Math.max(
+    160,
+    Math.min(320, Math.max(...rows.map(({ label, depth }) => 64 + 16 * depth + 7 * label.length))),
+  );
   const left = `calc(var(--names) + ${column * CELL}px)`;
-  return html`<div class="grid" ref=${scroller} role="grid" aria-label="Tasks by runs" tabindex="0"
+  return html`<div class="grid" ref=${scroller} role="grid" aria-label="Tasks by runs" tabindex="0" style=${{ "--names": px(names) }}
     aria-rowcount=${rows.length + 1} aria-activedescendant=${row >= 0 && column >= 0 ? "chosen-cell" : undefined}
     onClick=${onClick} onPointerOver=${onPointerOver} onKeyDown=${onKeyDown}>
     <div class="grid-sheet" style=${{ width: `calc(var(--names) + ${runs.length * CELL + 16}px)` }}>
       <${Heading} runs=${runs} selected=${runs[column]} />
       <div class="grid-rows" role="rowgroup" style=${{ height: px(rows.length * CELL + 8) }}>
-        ${column >= 0 &&
-        html`<div class="grid-column" style=${{ left }} />
-          <div class="grid-cursor" style=${{ left, top: px(Math.max(0, row) * CELL) }} />`}
+        ${
+          column >= 0 &&
+          html`<div class="grid-column" style=${{ left }} />
+          <div class="grid-cursor" style=${{ left, top: px(Math.max(0, row) * CELL) }} />`
+        }
         ${rows.slice(first, last).map(
-          (node, position) => html`<${Row} key=${node.key} node=${node} runs=${runs} top=${(first + position) * CELL}
+          (
+            node,
+            position,
+          ) => html`<${Row} key=${node.key} node=${node} runs=${runs} top=${(first + position) * CELL}
             open=${!folded.has(node.key)} selectedRun=${node.key === query.task ? runs[column] : null} />`,
         )}
       </div>

@@ -5,7 +5,19 @@ import { phaseLabel, PHASES } from "../lib/phases.js";
 import { choosing, here, href, route } from "../lib/router.js";
 import { naming, runHref, useRun, useRunTasks } from "../lib/runs.js";
 import { entry, html } from "../lib/ui.js";
-import { Badge, Choice, Elapsed, Facts, Loaded, Page, SearchBox, searched, Table, Tabs, Time } from "../parts/basics.js";
+import {
+  Badge,
+  Choice,
+  Elapsed,
+  Facts,
+  Loaded,
+  Page,
+  SearchBox,
+  searched,
+  Table,
+  Tabs,
+  Time,
+} from "../parts/basics.js";
 import { paged } from "../parts/paging.js";
 import { RunActions, RunDetails, Verdict } from "../parts/run.js";
 import { Panel } from "../task/panel.js";
@@ -14,7 +26,12 @@ import { Graph } from "./graph.js";
 
 function Tasks({ tasks, run }) {
   const { phase } = route.get().query;
-  const rows = tasks.map((task) => ({ phase: "Pending", ...entry(run.tasks, task.id), id: task.id, kind: task.kind }));
+  const rows = tasks.map((task) => ({
+    phase: "Pending",
+    ...entry(run.tasks, task.id),
+    id: task.id,
+    kind: task.kind,
+  }));
   const [shown, pager] = paged(rows.filter((row) => searched(row.id) && (!phase || row.phase === phase)));
   const columns = {
     Task: ({ id }) => html`<a class="strong wrapped" href=${here(choosing(id))}>${id}</a>`,
@@ -23,7 +40,8 @@ function Tasks({ tasks, run }) {
     Tries: ({ tries }) => tries || null,
     Started: ({ startTime }) => html`<${Time} at=${startTime} />`,
     Duration: ({ startTime, endTime }) => html`<${Elapsed} start=${startTime} end=${endTime} />`,
-    Reason: ({ reason, message }) => html`<span class="clipped wide" title=${message}>${message ?? reason}</span>`,
+    Reason: ({ reason, message }) =>
+      html`<span class="clipped wide" title=${message}>${message ?? reason}</span>`,
   };
   return html`<div class="toolbar">
       <${SearchBox} label="Filter tasks" />
@@ -38,7 +56,10 @@ const VIEWS = { graph: Graph, gantt: Gantt, tasks: Tasks, details: Details };
 
 function Header({ run, tab }) {
   const { task } = route.get().query;
-  const links = ["Graph", "Gantt", "Tasks", "Details"].map((label) => [label, runHref(run, { task }, label.toLowerCase())]);
+  const links = ["Graph", "Gantt", "Tasks", "Details"].map((label) => [
+    label,
+    runHref(run, { task }, label.toLowerCase()),
+  ]);
   const facts = {
     "Logical date": html`<${Time} at=${run.logicalDate} />`,
     Type: run.actor ? `${run.runType}, by ${run.actor}` : run.runType,
@@ -55,10 +76,14 @@ export function RunPage({ name, tab = "graph" }) {
   const found = useRun(name, query.history);
   const run = found.data;
   const tasks = useRunTasks(run);
-  if (!run) return html`<${Page} title=${name} above=${[["Runs", href(["runs"])]]}><${Loaded} query=${found} /><//>`;
+  if (!run)
+    return html`<${Page} title=${name} above=${[["Runs", href(["runs"])]]}><${Loaded} query=${found} /><//>`;
 
   const View = entry(VIEWS, tab) ?? Graph;
-  const above = [["Dags", href(["dags"])], [run.dagName, href(["dags", run.dagName], naming(run))]];
+  const above = [
+    ["Dags", href(["dags"])],
+    [run.dagName, href(["dags", run.dagName], naming(run))],
+  ];
   return html`<${Page} title=${name} above=${above} header=${html`<${Header} run=${run} tab=${tab} />`}
     beside=${html`<${Badge} phase=${run.phase} />${run.slaMisses.length > 0 && html`<span class="tag late">SLA missed</span>`}
       ${run.archived && html`<span class="tag">Archived</span>`}`}

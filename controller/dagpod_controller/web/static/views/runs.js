@@ -5,7 +5,19 @@ import { RUN_PHASES } from "../lib/phases.js";
 import { patchRuns, runsOf, useQuery } from "../lib/query.js";
 import { here, route } from "../lib/router.js";
 import { html } from "../lib/ui.js";
-import { Badge, Choice, DagLink, Elapsed, Empty, Loaded, Notice, Page, RunLink, Table, Time } from "../parts/basics.js";
+import {
+  Badge,
+  Choice,
+  DagLink,
+  Elapsed,
+  Empty,
+  Loaded,
+  Notice,
+  Page,
+  RunLink,
+  Table,
+  Time,
+} from "../parts/basics.js";
 import { Icon } from "../parts/icon.js";
 import { Older } from "../parts/paging.js";
 
@@ -16,7 +28,8 @@ const COLUMNS = {
     <span class="strong"><${RunLink} run=${run} /></span>
     ${run.phase !== "Succeeded" && run.message && html`<small title=${run.message}>${run.message}</small>`}
   </div>`,
-  State: (run) => html`<${Badge} phase=${run.phase} />${run.slaMisses.length > 0 && html`<span class="tag late">SLA</span>`}`,
+  State: (run) =>
+    html`<${Badge} phase=${run.phase} />${run.slaMisses.length > 0 && html`<span class="tag late">SLA</span>`}`,
   Dag: (run) => html`<span class="clipped"><${DagLink} name=${run.dagName} /></span>`,
   Type: (run) => html`<span title=${run.actor}>${run.runType}</span>`,
   "Logical date": (run) => html`<${Time} at=${run.logicalDate} />`,
@@ -28,7 +41,11 @@ const COLUMNS = {
 function Listing({ filter, columns, empty }) {
   const url = api(["runs"], { ...filter, after: route.get().query.after });
   // A change can move a run out of a list that is filtered by phase.
-  const query = useQuery(url, { when: runsOf(filter.dag), patch: filter.phases ? undefined : patchRuns, keep: true });
+  const query = useQuery(url, {
+    when: runsOf(filter.dag),
+    patch: filter.phases ? undefined : patchRuns,
+    keep: true,
+  });
   return html`<${Loaded} query=${query}>
     ${({ runs, next, warning }) => html`${warning && html`<${Notice} tone="warn">${warning}<//>`}
       ${runs.length ? html`<${Table} columns=${columns} rows=${runs} rowKey=${(run) => run.historyId} />` : empty}
@@ -46,7 +63,8 @@ export function RunList({ dag }) {
   return html`<div class="toolbar">
       <nav class="segments" aria-label="State">
         ${[undefined, ...RUN_PHASES].map(
-          (each) => html`<a href=${here({ phase: each, after: null })} aria-current=${each === phase}>${each ?? "All"}</a>`,
+          (each) =>
+            html`<a href=${here({ phase: each, after: null })} aria-current=${each === phase}>${each ?? "All"}</a>`,
         )}
       </nav>
       <${Choice} name="type" label="Type" options=${[["", "Any type"], ...RUN_TYPES]} />

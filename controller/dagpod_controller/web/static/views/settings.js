@@ -5,7 +5,7 @@ import { api, remove } from "../lib/api.js";
 import { ofKind, useQuery } from "../lib/query.js";
 import { count, html } from "../lib/ui.js";
 import { Action, confirm, openDialog } from "../parts/actions.js";
-import { Empty, Loaded, Page, SearchBox, searched, Table } from "../parts/basics.js";
+import { Empty, Loaded, Page, PhaseBar, SearchBox, searched, Table } from "../parts/basics.js";
 import { Icon } from "../parts/icon.js";
 import { paged } from "../parts/paging.js";
 
@@ -45,7 +45,9 @@ function Editable({ title, path, noun, Editor, columns, updates, loss, children 
 
 export function Pools() {
   const columns = {
-    "Slots in use": ({ used = 0, slots }) => html`<span class="meter"><progress value=${used} max=${slots || 1} />${used} of ${slots}</span>`,
+    "Slots in use": ({ used = 0, slots }) => html`<span class="meter">
+      <span aria-hidden="true"><${PhaseBar} counts=${{ Running: used, Pending: Math.max(0, slots - used) }} /></span>${used} of ${slots}
+    </span>`,
     Waiting: ({ waiting = 0 }) => waiting > 0 && count(waiting, "run"),
     Description: ({ description }) => html`<span class="wrapped">${description}</span>`,
   };

@@ -37,10 +37,14 @@ export function SignIn({ signIn, problem }) {
       <${Brand} />
       <h1>${signIn ? "Sign in" : "Not connected"}</h1>
       ${signIn === "token" ? html`<${TokenForm} />` : reason}
-      ${signIn === "link" &&
-      html`<p>Open the address that <code>dagpod ui</code> or <code>dagpod standalone</code> printed. It holds your token.</p>`}
-      ${signIn === "proxy" &&
-      html`<p>The sign-in proxy passed on no token that Kubernetes accepts. Reload the page to sign in again.</p>`}
+      ${
+        signIn === "link" &&
+        html`<p>Open the address that <code>dagpod ui</code> or <code>dagpod standalone</code> printed. It holds your token.</p>`
+      }
+      ${
+        signIn === "proxy" &&
+        html`<p>The sign-in proxy passed on no token that Kubernetes accepts. Reload the page to sign in again.</p>`
+      }
     </div>
   </main>`;
 }
