@@ -103,12 +103,21 @@ def test_the_files_secrets_pools_and_other_dags_and_airflows_environment_are_use
     assert "[child/work] one two north ***\n" in result.stderr
 
 
+def test_a_large_run_tells_of_a_task_when_it_ends_and_not_at_last(dagpod):
+    many = "".join(f"- {{id: t{number}, empty: }}\n" for number in range(250))
+    file = dagpod.write("etl.yaml", dag(f"tasks:\n{many}- {{id: last, dependsOn: [t249], bash: echo hi}}"))
+    stderr = dagpod("run", file).stderr
+    assert stderr.index("t249 Succeeded") < stderr.index("[last] hi")
+    assert len(re.findall(r" t\d+ Succeeded", stderr)) == 250
+
+
 def test_which_dag_and_task(dagpod):
     one, two = (
         dag(f"dagId: {name}_id\ntasks: [{{id: {name}, empty: }}]", name=name) for name in ("one", "two")
     )
     file = dagpod.write("two.yaml", one, two)
     assert "--dag: one, two" in dagpod.refusal("run", file, code=2)
+    assert dagpod.json("run", file, dagpod.write("bad.yaml", "["), "--dag", "one")["spec"]["dagName"] == "one"
     assert "did you mean 'two'" in dagpod.refusal("run", file, "--dag", "two_id", "--task", "too")
     run = dag("dagName: two\nconf: {a: 1, b: 1}").replace("kind: Dag", "kind: DagRun")
     spec = dagpod.json("run", file, dagpod.write("run.yaml", run), "--conf", '{"b": 2}')["spec"]

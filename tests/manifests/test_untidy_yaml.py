@@ -152,3 +152,11 @@ def test_a_folder_is_searched_and_its_other_files_are_left_alone(tmp_path):
     loaded = load([tmp_path, tmp_path / "team" / "etl.YML"])
     assert loaded.findings == []
     assert [manifest.body for manifest in loaded.resources] == [BODY]
+
+
+def test_a_manifest_beside_python_code_may_be_its_data_and_is_not_applied(tmp_path):
+    (tmp_path / "map.yaml").write_text("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: job}\n")
+    assert list(map(str, load([tmp_path]).resources)) == ["configmap/job"]
+    (tmp_path / "helper.py").write_text("")
+    loaded = load([tmp_path])
+    assert (loaded.resources, [finding.severity for finding in loaded.findings]) == ([], ["warning"])

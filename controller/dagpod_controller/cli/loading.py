@@ -31,18 +31,22 @@ def report(loaded: Loaded) -> None:
             click.echo(f"    {line}", err=True)
 
 
-def read_good_files(paths: Sequence[Path], **python_options: Any) -> Loaded:
-    """Ends the command if anything is wrong."""
+def read_good_files(paths: Sequence[Path], dag: str | None = None, **python_options: Any) -> Loaded:
+    """Ends the command on an error, unless a Dag is asked for by name and its own file is fine."""
     report(loaded := read_files(paths, **python_options))
-    if loaded.errors:
+    if loaded.errors and dag not in _by_name(loaded):
         raise click.exceptions.Exit(1)
     return loaded
 
 
+def _by_name(loaded: Loaded) -> dict[str, Manifest]:
+    dags = loaded.of(DAGS)
+    return {dag.body["spec"].get("dagId", dag.name): dag for dag in dags} | {dag.name: dag for dag in dags}
+
+
 def named_dag(loaded: Loaded, name: str) -> Manifest:
     """By its name or its `dagId`."""
-    dags = loaded.of(DAGS)
-    known = {dag.body["spec"].get("dagId", dag.name): dag for dag in dags} | {dag.name: dag for dag in dags}
+    dags, known = loaded.of(DAGS), _by_name(loaded)
     if name not in known:
         hint = suggestion(name, known) or (dags and f", only {listed([dag.name for dag in dags])}") or ""
         raise click.ClickException(f"the files define no Dag {name!r}{hint}")

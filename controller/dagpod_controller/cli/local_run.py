@@ -12,7 +12,8 @@ from dagpod_controller.api.base import Json
 from dagpod_controller.api.run_status import FINISHED, InstanceStatus, Phase, RunStatus
 from dagpod_controller.cli.display import Display
 from dagpod_controller.cli.output import LogText, one_line
-from dagpod_controller.cli.story import Story, verdict
+from dagpod_controller.cli.story import Story, status_of, verdict
+from dagpod_controller.client import Client
 from dagpod_controller.cluster.interface import PODS, RUNS, Change, Kind, key_of
 from dagpod_controller.engine.plan import Plan
 from dagpod_controller.local.session import Session
@@ -71,6 +72,7 @@ class _Followed:
 class LocalRun:
     def __init__(self, session: Session, plan: Plan, display: Display) -> None:
         self._session = session
+        self._client = Client(session.cluster, session.namespace)
         self._plan = plan
         self._display = display
         self._runs: dict[str, _Followed] = {}
@@ -90,6 +92,7 @@ class LocalRun:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._changed.wait(), _POLL_SECONDS)
             self._changed.clear()
+            began = time.process_time()
             unread, self._unread = self._unread, {}
             for uid, body in unread.items():
                 await self._read(uid, body, is_main=uid == main)
@@ -99,6 +102,8 @@ class LocalRun:
                     followed.status.phase in FINISHED or followed.body["spec"].get("cancel")
                 ):
                     await self._session.cluster.patch(RUNS, key_of(followed.body), {"spec": {"cancel": True}})
+            # The controller shares this process, and telling of a large run must not slow it down.
+            await asyncio.sleep(min(time.process_time() - began, _POLL_SECONDS * 5))
         for followed in self._runs.values():
             await self._show_logs(followed)
         return self._runs[main].body
@@ -118,7 +123,7 @@ class LocalRun:
         followed = self._runs.setdefault(
             uid, _Followed(body, "" if is_main else f"{body['spec']['dagName']}/")
         )
-        before, status = followed.status, RunStatus.model_validate(body.get("status", {}))
+        before, status = followed.status, status_of(await self._client.runs.unfolded(body))
         followed.body, followed.status = body, status
         for instance, now in followed.story.changes(status):
             await self._catch_up(followed, instance, now)

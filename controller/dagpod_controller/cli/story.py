@@ -1,5 +1,6 @@
 """A run's status in words: what has changed since it was last seen, and how it ended."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
@@ -8,11 +9,31 @@ import click
 from dagpod_controller.api.attempt import Instance
 from dagpod_controller.api.base import Json
 from dagpod_controller.api.indexes import members
-from dagpod_controller.api.run_status import FINISHED, InstanceStatus, MappedStatus, Phase, RunStatus
+from dagpod_controller.api.run_status import (
+    FINISHED,
+    InstanceStatus,
+    MappedStatus,
+    Phase,
+    RunStatus,
+    TaskStatus,
+)
 from dagpod_controller.cli.output import PHASE_COLOURS, one_line, print_resource, span
 
 Change = tuple[Instance, InstanceStatus]
 _NEVER = datetime.max.replace(tzinfo=UTC)
+
+
+def status_of(run: Json) -> RunStatus:
+    """The tasks of a large, active run share entries, whose times are only one of theirs and are left out."""
+    status = run.get("status", {})
+    entries = status.get("tasks", {})
+    uses = Counter(map(id, entries.values()))
+    parsed = {
+        key: TaskStatus.model_validate(entry | {"startTime": None} if uses[key] > 1 else entry)
+        for key, entry in {id(entry): entry for entry in entries.values()}.items()
+    }
+    tasks = {task_id: parsed[id(entry)] for task_id, entry in entries.items()}
+    return RunStatus.model_validate(status | {"tasks": tasks})
 
 
 class Story:

@@ -5,10 +5,9 @@ from contextlib import suppress
 import click
 
 from dagpod_controller.api.base import Json
-from dagpod_controller.api.run_status import RunStatus
 from dagpod_controller.cli.display import display
 from dagpod_controller.cli.flags import current_flags
-from dagpod_controller.cli.story import Story, conclude
+from dagpod_controller.cli.story import Story, conclude, status_of
 from dagpod_controller.client import Client
 from dagpod_controller.cluster.interface import ClusterError
 from dagpod_controller.engine.plan import Plan
@@ -26,7 +25,7 @@ async def _watch(client: Client, name: str) -> Json:
     story, plan, revision = Story(), None, None
     with display(name, err=bool(current_flags().output)) as shown:
         async for run in client.runs.watch(name):
-            status = RunStatus.model_validate(run.get("status", {}))
+            status = status_of(run)
             if status.revision != revision:
                 plan, revision = await _plan_of(client, run), status.revision
             for instance, now in story.changes(status):

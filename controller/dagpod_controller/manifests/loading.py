@@ -12,10 +12,10 @@ from dagpod_controller.manifests.text import STDIN, read_bytes, read_document
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 _NOT_PROJECT_FOLDERS = ("__pycache__", "node_modules", "site-packages")
-_LOOKS_LIKE_OURS = re.compile(
+_OUR_KINDS = re.compile(
     rb"""apiVersion["']?\s*:\s*["']?dagpod|kind["']?\s*:\s*["']?(Dag|DagRun|DagPool|DagBackfill)\b"""
 )
-_LOOKS_LIKE_THEIR_INPUT = re.compile(
+_CORE_KINDS = re.compile(
     rb"""^kind["']?\s*:\s*["']?(Secret|ConfigMap|PersistentVolumeClaim)\b""", re.MULTILINE
 )
 
@@ -28,14 +28,11 @@ def load(paths: Sequence[Path], **python_options: Any) -> Loaded:
     loaded, python = Loaded(), []
     for path in dict.fromkeys(paths):
         if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
-            files = list(_files_below(path))
-            for file in (file for file in files if file.suffix.lower() in _SUFFIXES):
-                _read_yaml(file, loaded, named=False)
-            python += [path] if any(file.suffix == ".py" for file in files) else []
+            python += [path] if _read_folder(path, loaded) else []
         elif path.suffix == ".py" and os.path.isfile(path):  # noqa: PTH113
             python.append(path)
         else:
-            _read_yaml(path, loaded, named=True)
+            _read_yaml(path, loaded)
     if python:
         _read_python(python, python_options, loaded)
     _drop_repeats(loaded)
@@ -50,25 +47,35 @@ def _files_below(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in sorted(files) if name[0] != ".")
 
 
-def _read_yaml(path: Path, loaded: Loaded, *, named: bool) -> None:
-    """In a folder, a file that declares none of our kinds is data for the Python code, or somebody else's."""
+def _read_folder(folder: Path, loaded: Loaded) -> bool:
+    """Reads the YAML that declares our kinds, and says whether the folder has Python files too."""
+    files = list(_files_below(folder))
+    has_python = any(path.suffix == ".py" for path in files)
+    for path in (path for path in files if path.suffix.lower() in _SUFFIXES and path.is_file()):
+        try:
+            letters = read_bytes(path).replace(b"\0", b"")  # UTF-16 pads with zeros.
+        except InputError as error:
+            loaded.findings.append(Finding(shown(path), 0, str(error)))
+            continue
+        is_core = _CORE_KINDS.search(letters)
+        if _OUR_KINDS.search(letters) or (is_core and not has_python):
+            _read_yaml(path, loaded)
+        elif is_core:
+            message = "is taken as data of the Python code beside it: name the file itself to apply it"
+            loaded.findings.append(Finding(shown(path), 0, message, "warning"))
+    return has_python
+
+
+def _read_yaml(path: Path, loaded: Loaded) -> None:
     from dagpod_controller.manifests.resources import read_resources
 
     file = "<stdin>" if path == STDIN else shown(path)
-    if file in loaded.files:
-        return
-    try:
-        if not named and not _declares_resources(path):
-            return
-        read_resources(file, read_document(path), loaded)
-    except InputError as error:
-        loaded.findings.append(Finding(file, error.line, str(error)))
-    loaded.files.append(file)
-
-
-def _declares_resources(path: Path) -> bool:
-    letters = read_bytes(path).replace(b"\0", b"") if path.is_file() else b""  # UTF-16 pads with zeros.
-    return bool(_LOOKS_LIKE_OURS.search(letters) or _LOOKS_LIKE_THEIR_INPUT.search(letters))
+    if file not in loaded.files:
+        loaded.files.append(file)
+        try:
+            read_resources(file, read_document(path), loaded)
+        except InputError as error:
+            loaded.findings.append(Finding(file, error.line, str(error)))
 
 
 def _read_python(paths: list[Path], options: dict[str, Any], loaded: Loaded) -> None:

@@ -59,7 +59,7 @@ def run_command(
     succeeded. The files' Secrets, ConfigMaps and DagPools are used, and so are AIRFLOW_CONN_* and
     AIRFLOW_VAR_* in the environment. Ctrl-C cancels the run.
     """
-    loaded = read_good_files(paths, **options)
+    loaded = read_good_files(paths, dag, **options)
     chosen = named_dag(loaded, dag) if dag else _leading_dag(loaded)
     written: Json = next(
         (run.body["spec"] for run in loaded.of(RUNS) if run.body["spec"]["dagName"] == chosen.name), {}

@@ -38,7 +38,7 @@ async def next_command(
     date to when it is due.
     """
     if _is_path(source):
-        loaded = read_good_files([Path(source)], **options)
+        loaded = read_good_files([Path(source)], dag_id, **options)
         body = (named_dag(loaded, dag_id) if dag_id else only_dag(loaded.of(DAGS))).body
     else:
         body = await _from_cluster(source)
