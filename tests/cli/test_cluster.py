@@ -17,9 +17,9 @@ ETL = dag("""
     - id: extract
       python:
         source: |
-          def main(city):
+          def main(params):
               print("first line\\nlast line")
-              return {"city": city, "big": 2**70}
+              return {"city": params["city"], "big": 2**70}
     - {id: load, dependsOn: [extract], bash: echo broken; exit 3}
     - {id: report, dependsOn: [load], empty: }
 """)

@@ -76,14 +76,14 @@ async def check_install(flags: Flags) -> AsyncIterator[tuple[str, Result]]:
             checks.connections,
         ]
         for check in basics + others:
+            results = []
             try:
-                results = [result async for result in check()]
+                async for result in check():
+                    results.append(result)
+            except Forbidden:
+                results.append(Result("warning", "not checked: you lack the right to look"))
             except ClusterError as error:
-                results = [
-                    Result(
-                        "warning" if isinstance(error, Forbidden) else "error", f"cannot be checked: {error}"
-                    )
-                ]
+                results.append(Result("error", f"cannot be checked: {error}"))
             for result in results:
                 yield check.__name__, result
             if check in basics and any(result.level == "error" for result in results):
