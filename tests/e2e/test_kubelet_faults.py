@@ -14,9 +14,8 @@ def test_any_id_gets_a_pod_of_its_own(namespace: Namespace) -> None:
     source = "import socket\ndef main(): print('on', socket.gethostname())"
     run = namespace.start({"tasks": [{"id": task_id, "python": {"source": source}} for task_id in ODD_IDS]})
     status = run.finished()
-    assert {task_id: task["phase"] for task_id, task in status["tasks"].items()} == dict.fromkeys(
-        ODD_IDS, "Succeeded"
-    )
+    phases = {task_id: task["phase"] for task_id, task in status["tasks"].items()}
+    assert phases == dict.fromkeys(ODD_IDS, "Succeeded")
     assert run.log(ODD_IDS[-1]) != run.log(ODD_IDS[-2])
     assert "on dag-" in run.log("数据")
 
@@ -25,7 +24,8 @@ class TestTroubledPods:
     """The tasks of one run, side by side."""
 
     @pytest.fixture(scope="class")
-    def run(self, cluster: Cluster) -> Run:
+    @classmethod
+    def run(cls, cluster: Cluster) -> Run:
         cluster.install()
         image = cluster.python_image
 
@@ -142,9 +142,9 @@ def test_marking_or_clearing_a_live_task_stops_its_pod_first(namespace: Namespac
     run = namespace.start("""
         workspace: {size: 1Gi}
         tasks:
-          - task_id: marked
+          - id: marked
             bash: trap 'exit 0' TERM; echo waiting; sleep 600 & wait
-          - task_id: cleared
+          - id: cleared
             bash: |
               if test -e story; then echo second began >>story; paste -sd, story; exit; fi
               trap 'sleep 3; echo first ended >>story; exit' TERM

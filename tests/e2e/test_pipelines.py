@@ -15,7 +15,8 @@ class TestDiamond:
     """It runs in a namespace that enforces the `restricted` Pod Security level."""
 
     @pytest.fixture(scope="class")
-    def run(self, cluster: Cluster) -> Run:
+    @classmethod
+    def run(cls, cluster: Cluster) -> Run:
         cluster.install()
         namespace = cluster.namespace()
         namespace.kubectl(

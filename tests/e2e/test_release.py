@@ -10,7 +10,7 @@ import pytest
 
 from tests.e2e.harness import CONTROLLER, HOME, Cluster, Namespace, Refused, Run, until
 
-HELLO = "tasks: [{task_id: hello, bash: echo hello}]"
+HELLO = "tasks: [{id: hello, bash: echo hello}]"
 STEPS = [f"{lane}{step}" for lane in "ab" for step in range(5)]
 
 
@@ -76,7 +76,7 @@ def test_the_charts_pods_meet_the_restricted_level(cluster: Cluster) -> None:
 
 
 def test_the_metrics_and_the_ui_answer_behind_their_services(cluster: Cluster, namespace: Namespace) -> None:
-    run = namespace.start("tasks: [{task_id: late, sla: 1ms, bash: 'true'}]")
+    run = namespace.start("tasks: [{id: late, sla: 1ms, bash: 'true'}]")
     assert run.finished()["slaMisses"] == ["late"]
     services = f"/api/v1/namespaces/{HOME}/services/{HOME}"
     metrics = cluster.home.kubectl("get", "--raw", f"{services}-metrics:metrics/proxy/metrics")
@@ -120,7 +120,7 @@ def test_uninstall_keeps_the_data_and_hangs_nothing(cluster: Cluster, namespace:
     done = namespace.start(HELLO)
     done.finished()
     busy = cluster.namespace().start(
-        "tasks: [{task_id: long, bash: echo waiting; sleep 600, pod: {terminationGracePeriodSeconds: 2}}]"
+        "tasks: [{id: long, bash: echo waiting; sleep 600, pod: {terminationGracePeriodSeconds: 2}}]"
     )
     busy.pod_that_printed("long", "waiting")
 
@@ -155,8 +155,8 @@ def start_object_store(cluster: Cluster, namespace: Namespace) -> dict[str, str]
     script = f"""
         cd /tmp; echo '{json.dumps(identities)}' >s3.json
         until test -x weed; do sleep 0.2; done
-        exec ./weed server -dir . -ip 127.0.0.1 -ip.bind 0.0.0.0 -master.volumeSizeLimitMB 64 \
-            -s3 -s3.config s3.json
+        WEED_MASTER_VOLUME_GROWTH_COPY_1=1 exec ./weed server -dir . -ip 127.0.0.1 -ip.bind 0.0.0.0 \
+            -master.telemetry=false -volume.max 100 -volume.minFreeSpace 100MiB -s3 -s3.config s3.json
     """
     address = namespace.serve("s3", cluster.python_image, ["sh", "-c", script], 8333)
     program = Path(shutil.which("weed") or "weed").read_bytes()
