@@ -61,7 +61,7 @@ def _read_folder(folder: Path, loaded: Loaded) -> bool:
         if _OUR_KINDS.search(letters) or (is_core and not has_python):
             _read_yaml(path, loaded)
         elif is_core:
-            message = "is taken as data of the Python code beside it: name the file itself to apply it"
+            message = "is not applied, as it may be data for the Python code: name the file to apply it"
             loaded.findings.append(Finding(shown(path), 0, message, "warning"))
     return has_python
 
