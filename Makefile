@@ -5,6 +5,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BUILDER ?= $(if $(shell command -v buildah),buildah,docker)
 PYTEST_ARGS ?=
+SEEDS ?= 10000
 
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
 BIN := $(abspath $(VENV))/bin
@@ -15,7 +16,7 @@ SCRIPTS := .ci/run $(shell grep -rlE '^.!/.*sh$$' hack)
 export BUILDER VERSION
 export PATH := $(BIN):$(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: help demo test test-services lint crds lock tools images push kind-load kind-up e2e e2e-existing clean
+.PHONY: help demo test test-services lint crds lock tools images push kind-load kind-up e2e e2e-existing chaos simulate clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -67,6 +68,12 @@ e2e: $(TOOLS) images ## Test the chart and real pods on a private cluster. Needs
 e2e-existing: $(TOOLS) ## The same on a test cluster of yours: make e2e-existing CONTEXT=… [REGISTRY=…]
 	$(BIN)/pytest tests/e2e --context $(or $(CONTEXT),$(error set CONTEXT to a kubeconfig context)) \
 		$(if $(REGISTRY),--registry $(REGISTRY)) $(PYTEST_ARGS)
+
+chaos: $(TOOLS) images ## Run tasks on the private cluster while its parts are killed. Needs root
+	hack/with-cluster dist/images/*.tar -- $(BIN)/pytest -s tests/e2e/chaos.py --context with-cluster $(PYTEST_ARGS)
+
+simulate: $(ENVIRONMENT) ## Run the controller through seeded faults: make simulate SEEDS=10000
+	$(BIN)/python -m tests.simulation --seeds $(SEEDS)
 
 clean: ## Remove what the other targets made
 	rm -rf .venv .tools dist

@@ -11,3 +11,6 @@ oomScoreAdj: 0
 # The disk is the machine's. However full it is, no image is removed and no pod is evicted.
 imageGCHighThresholdPercent: 100
 evictionHard: {memory.available: 100Mi}
+# A controller that a test kills again and again comes back without minutes of back-off.
+featureGates: {KubeletCrashLoopBackOffMax: true}
+crashLoopBackOff: {maxContainerRestartPeriod: 1s}

@@ -173,15 +173,18 @@ def start_object_store(cluster: Cluster, namespace: Namespace) -> dict[str, str]
     }
 
 
-def test_a_standby_takes_over_on_an_object_store(cluster: Cluster) -> None:
+def install_with_standby(cluster: Cluster) -> Namespace:
     namespace = cluster.namespace()
     environment = start_object_store(cluster, namespace)
     literals = [f"--from-literal={name}={value}" for name, value in environment.items()]
     cluster.home.kubectl("create", "secret", "generic", "store", *literals)
     store = {"url": "s3://dagpod/e2e", "credentialsSecret": "store"}
     cluster.install(replicas=2, store=store, watchNamespaces=[namespace.name])
+    return namespace
 
-    run = start_counted_run(cluster, namespace)
+
+def test_a_standby_takes_over_on_an_object_store(cluster: Cluster) -> None:
+    run = start_counted_run(cluster, install_with_standby(cluster))
     assert len(cluster.home.pods(CONTROLLER)) == 2
     [leader] = [pod["metadata"]["name"] for pod in cluster.home.pods("dagpod.io/leader")]
     cluster.home.kubectl("delete", "pod", leader, "--grace-period", 0, "--force")
