@@ -79,8 +79,8 @@ class DagRun:
         """The tasks that have started or been decided."""
         entries = json.loads(self._attempt.api.send("GET", "/v1/tasks"))
         instances = [TaskInstance(self._attempt, task_id, entry) for task_id, entry in entries.items()]
-        wanted = [state] if isinstance(state, str) else state
-        return [instance for instance in instances if wanted is None or instance.state in wanted]
+        wanted = [state] if isinstance(state, str) else list(state or ())
+        return [instance for instance in instances if not wanted or instance.state in wanted]
 
     def get_task_instance(self, task_id: str) -> TaskInstance | None:
         return next((instance for instance in self.get_task_instances() if instance.task_id == task_id), None)

@@ -7,6 +7,7 @@ import os
 
 from dagpod import attempt, masking
 from dagpod.errors import NotFound, TaskError
+from dagpod.templating.fields import map_texts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,14 +61,16 @@ class Variable:
 
 
 def mask(text: str, secret: bool) -> None:
-    """Masks a secret variable whole, and in any variable that holds JSON, the parts with sensitive names."""
+    """Masks a secret variable, and in JSON also its longer texts. Of any other, the sensitive parts."""
     if secret:
         masking.add_secret(text)
     try:
         value = json.loads(text)
     except (ValueError, RecursionError):
         return
-    masking.add_sensitive(value, sensitive=secret and isinstance(value, str))
+    masking.add_sensitive(value)
+    if secret:
+        map_texts(value, lambda part: masking.add_secret(part if len(part) >= masking.SHORTEST_PART else ""))
 
 
 def _from_environment(key: str) -> str | None:

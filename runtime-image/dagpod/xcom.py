@@ -21,6 +21,7 @@ LIMIT_BYTES = 64 * 1024 * 1024
 RETURN_VALUE = "return_value"
 _INFINITY = float("inf")
 _COLLECTIONS: dict[str, Callable[[Any], object]] = {"tuple": tuple, "set": set, "frozenset": frozenset}
+_BUILDERS: dict[str, Callable[[Any], object]] = {**_COLLECTIONS, "dict": dict, "float": float}
 
 
 def encode(value: object) -> bytes:
@@ -102,7 +103,7 @@ def _untag(mapping: dict[str, Any]) -> Any:
     if TAG not in mapping or not _is_tagged(mapping):
         return mapping
     kind, value = mapping[TAG], mapping["value"]
-    if build := {**_COLLECTIONS, "dict": dict, "float": float}.get(kind):
+    if build := _BUILDERS.get(kind):
         return build(value)
     from dagpod import xcom_types
 

@@ -19,6 +19,7 @@ from dagpod.errors import FailTask
 from dagpod.xcom import tagged
 
 _AS_TEXT: dict[type, str] = {Decimal: "decimal", UUID: "uuid", PurePath: "path"}
+_BASES: tuple[type, ...] = (int, float, tuple, set, frozenset)
 
 
 def flatten(value: Any) -> Any:
@@ -87,7 +88,7 @@ def _flatten_builtin(value: Any) -> Any:
         return tagged("bytes", base64.b64encode(value).decode())
     if isinstance(value, str):
         return "".join(value)
-    for base in (int, float, tuple, set, frozenset):
+    for base in _BASES:
         if isinstance(value, base):
             return xcom.flatten(base(value))
     if isinstance(value, Mapping):

@@ -41,9 +41,11 @@ ALPHABET = [*"'\"`$\\;:%?#[]-/* \n\ré", "$$", "$q$", "--", "/*", "*/", "; DROP 
 def check_every_place(connection, language):
     chance = random.Random(2)
     values = HOSTILE + ["".join(chance.choices(ALPHABET, k=chance.randint(1, 8))) for _ in range(40)]
-    sql.run(connection, "CREATE TABLE canary (v TEXT)")
+    places = PLACES + DIALECT_PLACES[language]
+    inserts = [place.replace("SELECT", "INSERT INTO seen SELECT") for place in places]
+    template = "\n;".join(["DELETE FROM seen", *inserts, "SELECT v FROM seen"]).replace("@", "{{ params.x }}")
+    sql.run(connection, "CREATE TABLE canary (v TEXT); CREATE TABLE seen (v TEXT)")
     for value in values:
-        for place in PLACES + DIALECT_PLACES[language]:
-            query = render(place.replace("@", "{{ params.x }}"), language, x=value)
-            assert sql.run(connection, query) == [[f"<{value}>"]], query
+        query = render(template, language, x=value)
+        assert sql.run(connection, query) == [[f"<{value}>"]] * len(places), query
     assert sql.run(connection, "SELECT count(*) FROM canary") == [[0]]

@@ -95,12 +95,14 @@ async def test_no_secret_reaches_a_log_a_status_or_a_rendered_field(run_dag):
             os.write(1, b"made-at-"); time.sleep(0.05); os.write(1, b"run-time\\n")
             raise ValueError(conn.db.password)
     """
-    script = "printenv DAGPOD_CONN_db; echo {{ var.value.hidden }} {{ conn.db.extra_dejson.api_key }}; exit 1"
+    script = (
+        "printenv DAGPOD_CONN_db; echo {{ var.json.hidden.dsn }} {{ conn.db.extra_dejson.api_key }}; exit 1"
+    )
     run = await run_dag(
         {"connections": [{"id": "db"}], "tasks": [{"id": "shell", "bash": script}, python("late", late)]},
         objects=[
             connections(db="postgres://me:hunter%2F22@db/x?api_key=key-1234"),
-            secret("dagpod-variables", hidden="swordfish"),
+            secret("dagpod-variables", hidden={"dsn": "swordfish"}),
         ],
     )
     assert (await run.log("shell")).startswith("***\n*** ***\n")

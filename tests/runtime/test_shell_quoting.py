@@ -97,6 +97,7 @@ VALUE = "a b'; touch pwned; '\"$(touch pwned)"
         ("{% for c in params.x %}{{ c }}{% endfor %}", [VALUE]),
         ("{% set a, b = params.all %}{% with c = a %}{{ c }}{% endwith %}", [VALUE]),
         ("{% set l = [] %}{% do l.extend(params.all) %}{{ l[0] }}", [VALUE]),
+        ("{% set l = [] %}{% do l.extend(params.x) %}{{ l | join }}", [VALUE]),
         ("{% set n = namespace(v='') %}{% set n.v = params.x %}{{ n.v }}", [VALUE]),
         ("{% set block %}y {{ params.x }}{% endset %}{{ block }}", ["y", VALUE]),
         (

@@ -138,7 +138,7 @@ def _follow(bash: processes.Child, output: int) -> tuple[int, _LastLine]:
     os.set_blocking(output, False)
     while True:
         try:
-            select.select([output, bash], [], [])
+            select.select([output, bash.fileno()], [], [])
             code = bash.code
             for data in processes.available(output):
                 line.feed(data)

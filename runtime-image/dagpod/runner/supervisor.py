@@ -54,7 +54,7 @@ class Supervisor:
         timeout = self._attempt.assignment["task"].get("timeout")
         deadline = time.monotonic() + ((timeout and times.seconds(timeout)) or float("inf"))
         while self._work.code is None and not self._stopped and time.monotonic() < deadline:
-            self._relay(deadline, self._work)
+            self._relay(deadline, self._work.fileno())
         timed_out = self._work.code is None and not self._stopped
         if self._work.code is None:
             self._terminate()
@@ -81,7 +81,7 @@ class Supervisor:
             self._finishing = False
             raise _Stopped
 
-    def _relay(self, deadline: float, *also: processes.Child) -> None:
+    def _relay(self, deadline: float, *also: int) -> None:
         """Waits for anything to happen, until the deadline at most, and passes on the output."""
         patience = min(max(deadline - time.monotonic(), 0), 3600)
         ready = select.select([self._output, self._messages, self._signals, *also], [], [], patience)[0]

@@ -32,7 +32,7 @@ def datetime_diff_for_humans(dt: datetime, since: datetime | None = None) -> str
     """How far a time is from another, or from now, in words."""
     import pendulum
 
-    return pendulum.instance(dt).diff_for_humans(since and pendulum.instance(since))
+    return pendulum.instance(dt).diff_for_humans(pendulum.instance(since) if since else None)
 
 
 def _read(text: str, form: str) -> datetime:

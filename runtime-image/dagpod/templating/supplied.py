@@ -23,6 +23,10 @@ class Supplied(str):
 
     parts: tuple[Piece, ...] = ()
 
+    def __iter__(self) -> Iterator[str]:
+        """A run can send text where its template expects a list."""
+        return map(Supplied, super().__iter__())
+
 
 def pieces_of(value: object, supplied: bool = False) -> Iterable[Piece]:
     if isinstance(value, Supplied) and value.parts:

@@ -29,8 +29,8 @@ def _problem(source: str) -> str | None:
             kind, known = (
                 ("filter", _PARSER.filters) if type(node) is nodes.Filter else ("test", _PARSER.tests)
             )
-            if node.name not in known:  # type: ignore[attr-defined]
-                return f"line {node.lineno} of the template: there is no {kind} {node.name!r}"  # type: ignore[attr-defined]
+            if node.name not in known:
+                return f"line {node.lineno} of the template: there is no {kind} {node.name!r}"
     except TemplateSyntaxError as error:
         hint = "; write the shell's ${#name} inside {% raw %} and {% endraw %}" if "${#" in source else ""
         return f"line {error.lineno} of the template: {(error.message or '').rstrip('.')}{hint}"
