@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
@@ -13,6 +14,9 @@ _SETTINGS = re.compile(
     r"|.*\.(env|pyc|pid)|__pycache__|node_modules"
 )
 """Airflow's own settings, which hold its secrets, and what tools leave behind."""
+_SECRET_KIND = re.compile(rb"""kind["']?\s*:\s*["']?Secret\b""")
+_PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY")
+_LARGEST_SEARCHED = 64 * 1024 * 1024
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,20 @@ def is_left_out(path: Path, is_folder: bool, rules: list[Rules]) -> bool:
         return True
     verdicts = (each(path, is_folder) for each in reversed(rules))
     return next((verdict for verdict in verdicts if verdict is not None), False)
+
+
+def holds_secret(file: Path) -> bool:
+    """Whether it is a Secret's manifest or holds a private key. Far more people may read a ConfigMap."""
+    stat = file.stat()
+    return file.suffix != ".py" and stat.st_size <= _LARGEST_SEARCHED and _search(file, stat.st_mtime_ns)
+
+
+@lru_cache(maxsize=16384)
+def _search(file: Path, modified: int) -> bool:
+    # Without its zero bytes, UTF-16 and UTF-32 read like ASCII.
+    text = file.read_bytes().replace(b"\0", b"")
+    is_manifest = file.suffix.lower() in (".yaml", ".yml", ".json")
+    return bool(_PRIVATE_KEY.search(text) or (is_manifest and _SECRET_KIND.search(text)))
 
 
 def airflow_rules(folder: Path) -> Rules | None:

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from dagpod_controller.authoring import ignores
@@ -26,6 +26,14 @@ class Project:
     @cached_property
     def shipped(self) -> list[Path]:
         """Everything that goes in the bundle."""
+        return [file for file in self._wanted if not ignores.holds_secret(file)]
+
+    @property
+    def withheld(self) -> list[Path]:
+        return [file for file in self._wanted if ignores.holds_secret(file)]
+
+    @cached_property
+    def _wanted(self) -> list[Path]:
         rules = ignores.inherited_rules(self.root) + ignores.shipping_rules(self.root)
         entries = {
             path.name: path
@@ -39,7 +47,8 @@ class Project:
         files = {*named, *(file for name in first for file in self._walk(entries.pop(name), rules, ()))}
         unread = list(files)
         while unread and entries:
-            words = _names_in(unread.pop())
+            file = unread.pop()
+            words = _names_in(file, file.stat().st_mtime_ns)
             for name in [name for name in entries if words & {name, name.removesuffix(".py")}]:
                 found = list(self._walk(entries.pop(name), rules, ()))
                 files.update(found)
@@ -127,7 +136,8 @@ def _may_define_dag(file: Path) -> bool:
     return b"dagpod" in text or (b"airflow" in text and (b"dag" in text or b"asset" in text))
 
 
-def _names_in(file: Path) -> set[str]:
+@lru_cache(maxsize=16384)
+def _names_in(file: Path, modified: int) -> set[str]:
     """The top-level modules that a file imports, and the first step of each path that it spells out."""
     if file.suffix != ".py":
         return set()

@@ -40,8 +40,21 @@ def resource_of(compiled: CompiledDag, source: Json, options: Options) -> tuple[
         "metadata": {"name": name},
         "spec": spec | {"source": source, "tasks": tasks},
     }
-    errors = [Finding(_place(each, compiled), "error", _message(each)) for each in parse_dag(body)[1]]
+    errors = [Finding(_place(each, compiled), "error", _message(each)) for each in _problems(body)]
     return body, errors + _pool_warnings(compiled)
+
+
+def _problems(body: Json) -> list[Problem]:
+    """A task that breaks the schema is set aside, so that it does not hide what is wrong with the others."""
+    dag, problems = parse_dag(body)
+    broken = {each.path[1] for each in problems if each.path[:1] == ("tasks",) and each.path[1:]}
+    if dag or not broken:
+        return problems
+    tasks = [
+        {"id": task["id"], "empty": {}} if position in broken else task
+        for position, task in enumerate(body["spec"]["tasks"])
+    ]
+    return problems + parse_dag(body | {"spec": body["spec"] | {"tasks": tasks}})[1]
 
 
 def _place(problem: Problem, compiled: CompiledDag) -> Place:

@@ -14,6 +14,10 @@ from dagpod.compat.finder import Facade
 from dagpod.sdk.findings import Finding, Place, Severity
 
 _CLOCK = re.compile(rb"\b(now|utcnow|today|yesterday|tomorrow|days_ago|time|time_ns|strftime)\s*\(")
+_MISSING_NAME = (
+    re.compile(r"cannot import name '(?P<name>\w+)' from '(?P<module>airflow[\w.]*)'"),
+    re.compile(r"module '(?P<module>airflow[\w.]*)' has no attribute '(?P<name>\w+)'"),
+)
 _ABSENT = object()
 _Import = ast.Import | ast.ImportFrom
 
@@ -97,10 +101,10 @@ def airflow_version(sources: list[Source]) -> Literal[2, 3] | None:
 def explain(error: BaseException) -> str:
     if isinstance(error, ModuleNotFoundError) and not (error.name or "").startswith("airflow"):
         return f"{error}: install it where you run dagpod, and in the tasks' image"
-    missing = re.match(r"cannot import name '(\w+)' from '(airflow[\w.]*)'", str(error))
-    if not (missing and isinstance(error, ImportError)):
+    missing = next(filter(None, (pattern.match(str(error)) for pattern in _MISSING_NAME)), None)
+    if not missing:
         return str(error) if isinstance(error, ImportError) else f"{type(error).__name__}: {error}"
-    name, module = missing.groups()
+    name, module = missing["name"], missing["module"]
     if module.startswith("airflow.providers.") and not module.startswith("airflow.providers.standard"):
         return f"{module} has no {name}: install a version of its provider package that has it"
     return names.unknown_name(f"{module}.{name}")

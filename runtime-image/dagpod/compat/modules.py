@@ -16,7 +16,7 @@ _STANDARD = (
 BEHIND = {
     _DEFINITIONS: """
         airflow sdk sdk.* models models.* decorators decorators.* exceptions datasets datasets.* assets assets.*
-        configuration settings version stats plugins_manager secrets secrets.* timetables timetables.*
+        configuration settings version stats plugins_manager providers_manager secrets secrets.* timetables timetables.*
         notifications notifications.* triggers triggers.* lineage lineage.* io io.* listeners listeners.*
         serialization serialization.* typing_compat compat compat.* task task.* api api.* jobs jobs.*
         hooks hooks.base hooks.base_hook observability observability.* utils utils.*

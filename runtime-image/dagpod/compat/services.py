@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
+from dagpod.sdk import providers
 from dagpod.sdk.operator import BaseOperator, Context
 
 NEW_SESSION = None
@@ -45,6 +46,24 @@ Stats = _Discarding()
 
 def get_hook_lineage_collector() -> NoOpCollector:
     return NoOpCollector()
+
+
+class ProvidersManager:
+    """Providers ask it for their own version, and for the hooks of connection types."""
+
+    @property
+    def providers(self) -> dict[str, SimpleNamespace]:
+        return providers.installed()
+
+    @property
+    def hooks(self) -> dict[str, SimpleNamespace]:
+        return {
+            entry["connection-type"]: SimpleNamespace(
+                package_name=name, hook_class_name=entry.get("hook-class-name")
+            )
+            for name, provider in self.providers.items()
+            for entry in provider.data.get("connection-types", [])
+        }
 
 
 def get_parsing_context() -> SimpleNamespace:

@@ -13,7 +13,7 @@ utc = pendulum.UTC
 
 
 def datetime(*args: Any, **kwargs: Any) -> _datetime.datetime:
-    return _datetime.datetime(*args, tzinfo=kwargs.pop("tzinfo", utc), **kwargs)
+    return _datetime.datetime(*args, **{"tzinfo": utc, **kwargs})
 
 
 def utcnow() -> _datetime.datetime:

@@ -37,7 +37,7 @@ _ADVICE = {
         ContinuousTimetable
     """,
     "assets have no partitions, so schedule by time or on the whole asset": """
-        CronPartitionTimetable PartitionedAssetTimetable PartitionedAtRuntime StartOfHourMapper StartOfDayMapper
+        CronPartitionTimetable PartitionedAssetTimetable PartitionedAtRuntime
     """,
     "wait in a sensor, and let a person decide with `dagpod mark`": """
         HITLOperator HITLBranchOperator HITLEntryOperator ApprovalOperator request_input

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import inspect
 import pkgutil
 from collections.abc import Callable
@@ -72,4 +71,6 @@ def _call_for_deadline(deadline: DeadlineAlert, context: Context) -> None:
     if isinstance(function, type):
         function(**given)(context)
     elif inspect.iscoroutine(result := function(**arguments_for(function, given, {"context": context}))):
+        import asyncio
+
         asyncio.run(result)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 Arguments = ParamSpec("Arguments")
 
-_RENAMED = {"schedule_interval": "schedule", "timetable": "schedule", "concurrency": "max_active_tasks"}
+_RENAMED = {"schedule_interval": "schedule", "timetable": "schedule"}
 _LOOKS = {"default_view", "orientation", "owner_links", "full_filepath", "disable_bundle_versioning"}
 """Arguments about Airflow's own pages and files, which change nothing in a run."""
 _UNSUPPORTED = {
@@ -79,7 +79,7 @@ class DAG:
         self.doc_md = given.get("doc_md")
         self.dag_display_name = given.get("dag_display_name") or dag_id
         self.max_active_runs = given.get("max_active_runs")
-        self.max_active_tasks = given.get("max_active_tasks")
+        self.max_active_tasks = given.get("concurrency") or given.get("max_active_tasks")
         self.dagrun_timeout = given.get("dagrun_timeout")
         self.sla = given.get("sla")
         self.deadline = given.get("deadline")
@@ -152,8 +152,8 @@ class DAG:
     def timezone(self) -> Any:
         import pendulum
 
-        zone = getattr(self.start_date, "tzinfo", None)
-        return pendulum.instance(self.start_date).timezone if zone else pendulum.UTC
+        start = self.start_date
+        return pendulum.instance(start).timezone if isinstance(start, datetime) else pendulum.UTC
 
     def has_task(self, task_id: str) -> bool:
         return task_id in self.task_dict
@@ -215,7 +215,7 @@ class DAG:
 
 
 def _current_names(settings: Mapping[str, Any]) -> dict[str, Any]:
-    known = [*DagSettings.__annotations__, *_RENAMED]
+    known = [*DagSettings.__annotations__, *_RENAMED, "concurrency"]
     given: dict[str, Any] = {}
     for name, value in settings.items():
         if name in _UNSUPPORTED:

@@ -133,7 +133,7 @@ class _Variant:
     def __call__(self, python_callable: Function, /) -> TaskFunction[Function]: ...
     @overload
     def __call__(self, /, **settings: Any) -> Callable[[Function], TaskFunction[Function]]: ...
-    def __call__(self, python_callable: Any = None, **settings: Any) -> Any:
+    def __call__(self, /, python_callable: Any = None, **settings: Any) -> Any:
         operator = getattr(import_module(f"dagpod.sdk.operators.{self._module}"), self._operator)
         return task_decorator_factory(python_callable, decorated_operator_class=operator, **settings)
 

@@ -18,6 +18,7 @@ def execute(attempt: Attempt) -> object:
     from dagpod.sdk import callbacks, running, source
 
     dag = source.find_dag(attempt)
-    if python.get("callback"):
-        return callbacks.call(attempt, dag, python["callback"])
-    return running.run_task(attempt, dag)
+    if python.get("operator"):
+        return running.run_task(attempt, dag)
+    callbacks.call(attempt, dag, python["callback"])
+    return None

@@ -141,22 +141,25 @@ class GuardedBlock:
         self.setups += [task for guard in self.teardowns for task in guard.upstream_list if task.is_setup]
         self.teardowns += [task for guard in guards for task in guard.downstream_list if task.is_teardown]
         self.tasks: list[BaseOperator] = []
-        scope.guarded.append(self.tasks)
+        self._inner_guards: list[BaseOperator] = []
+        scope.guarded.append(self)
 
     def add_task(self, task: Node) -> None:
         self.tasks += task.roots
 
     def close(self) -> None:
         scope.guarded.pop()
-        guards = [*self.setups, *self.teardowns]
-        inside = [task for task in self.tasks if task not in guards]
-        ids = {task.task_id for task in inside}
-        cross_downstream(self.setups, [task for task in inside if ids.isdisjoint(task.upstream_task_ids)])
+        # A setup or a teardown that is made in the block stands apart, unless it opens a block of its own.
+        inside = [task for task in self.tasks if not (task.is_setup or task.is_teardown)]
+        ids = {task.task_id for task in self.tasks} - {task.task_id for task in self.setups + self.teardowns}
+        linked = inside + self._inner_guards
+        cross_downstream(self.setups, [task for task in linked if ids.isdisjoint(task.upstream_task_ids)])
         cross_downstream(
-            [task for task in inside if ids.isdisjoint(task.downstream_task_ids)], self.teardowns
+            [task for task in linked if ids.isdisjoint(task.downstream_task_ids)], self.teardowns
         )
         if scope.guarded:
-            scope.guarded[-1] += [*guards, *inside]
+            scope.guarded[-1].tasks += self.tasks
+            scope.guarded[-1]._inner_guards += self.setups + self.teardowns
 
 
 class Guard(Node):

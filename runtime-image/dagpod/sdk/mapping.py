@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from dagpod.sdk import findings
-from dagpod.sdk.defaults import arguments_of
+from dagpod.sdk.defaults import arguments_of, current_names
 from dagpod.sdk.expansion import Expansion
 from dagpod.sdk.operator import BaseOperator
 from dagpod.sdk.xcom_arg import references_in
@@ -97,5 +97,8 @@ class PartialOperator:
 
     def _check(self, arguments: Mapping[str, Any]) -> None:
         known = arguments_of(self.operator_class)
-        for name in sorted(arguments.keys() - {*known, "map_index_template", "provide_context"}):
+        for name in sorted(
+            current_names(self.operator_class, arguments).keys()
+            - {*known, "map_index_template", "provide_context"}
+        ):
             findings.refuse(findings.unknown_argument(self.operator_class.__name__, name, known))

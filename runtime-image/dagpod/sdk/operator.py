@@ -183,7 +183,7 @@ class BaseOperator(Guard, LoggingMixin):
         if dag:
             dag.add_task(self)
         if scope.guarded:
-            scope.guarded[-1].append(self)
+            scope.guarded[-1].add_task(self)
 
     def __repr__(self) -> str:
         return f"<Task({self.task_type}): {vars(self).get('task_id')}>"

@@ -45,7 +45,7 @@ class ParamsDict(dict[str, Any]):
         return param.resolve() if isinstance(param, Param) else param
 
     def get(self, name: str, default: Any = None) -> Any:
-        return self[name] if name in self else default
+        return self[name] if name in self else default  # noqa: SIM401
 
     def dump(self) -> dict[str, Any]:
         """The params that have a value."""

@@ -5,8 +5,10 @@ from __future__ import annotations
 import functools
 import pkgutil
 from importlib.metadata import entry_points
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
+from dagpod import compat
 from dagpod.errors import FailTask
 
 if TYPE_CHECKING:
@@ -22,13 +24,19 @@ _BUILT_IN_HOOKS = {
 
 
 @functools.cache
-def _offers(section: str, key: str, value: str) -> dict[str, str]:
-    from dagpod import compat
-
+def installed() -> dict[str, SimpleNamespace]:
+    """By package, its `version` and the `data` that it describes itself with."""
     compat.install()
-    points = entry_points(group="apache_airflow_provider")
-    infos = [point.load()() for point in points if ".standard." not in point.value]
-    return {entry[key]: entry[value] for info in infos for entry in info.get(section, []) if value in entry}
+    return {
+        point.dist.name: SimpleNamespace(version=point.dist.version, data=point.load()())
+        for point in entry_points(group="apache_airflow_provider")
+        if point.dist and not point.value.startswith("airflow.providers.standard.")
+    }
+
+
+def _offers(section: str, key: str, value: str) -> dict[str, str]:
+    entries = (entry for provider in installed().values() for entry in provider.data.get(section, []))
+    return {entry[key]: entry[value] for entry in entries if value in entry}
 
 
 def hook_class(conn_type: str) -> type[BaseHook]:

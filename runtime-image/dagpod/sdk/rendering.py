@@ -51,7 +51,7 @@ def search_path(dag: DAG) -> list[str]:
 
 def language_of(owner: object, field: str) -> str | None:
     """What values from a run are quoted for in this field."""
-    renderer = getattr(owner, "template_fields_renderers", {}).get(field)
+    renderer = getattr(owner, "template_fields_renderers", {}).get(field, "")
     return _LANGUAGE_OF_FIELD.get(field) or _LANGUAGE_OF_RENDERER.get(renderer)
 
 

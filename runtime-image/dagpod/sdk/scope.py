@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from dagpod.sdk.dags import DAG
+    from dagpod.sdk.graph import GuardedBlock
     from dagpod.sdk.groups import TaskGroup
-    from dagpod.sdk.operator import BaseOperator
 
 dags: list[DAG] = []
 groups: list[TaskGroup] = []
-guarded: list[list[BaseOperator]] = []
-"""For each open setup or teardown block, the tasks that were made in it."""
+guarded: list[GuardedBlock] = []
 registered: list[DAG] = []
 """The DAGs of `with` blocks and `@dag` functions, which count even if no variable holds them."""
 

@@ -46,7 +46,12 @@ def _unpack(attempt: Attempt) -> str:
         raise FailTask("the ConfigMaps with the Dag's code are gone: apply it again", reason="SourceNotFound")
     root = os.path.realpath(tempfile.mkdtemp(prefix="dagpod-source-"))
     owner = os.getpid()
-    atexit.register(lambda: os.getpid() == owner and shutil.rmtree(root, ignore_errors=True))
+
+    @atexit.register
+    def remove() -> None:
+        if os.getpid() == owner:
+            shutil.rmtree(root, ignore_errors=True)
+
     with zipfile.ZipFile(io.BytesIO(archive)) as bundle:
         for member in bundle.infolist():
             path = bundle.extract(member, root)

@@ -12,7 +12,7 @@ from dagpod.sdk.compiler.constants import json_params
 from dagpod.sdk.compiler.schedules import Version, compile_schedule
 from dagpod.sdk.compiler.tasks import compile_task
 from dagpod.sdk.dags import DAG, DagSettings
-from dagpod.sdk.defaults import arguments_of
+from dagpod.sdk.defaults import arguments_of, current_names
 from dagpod.sdk.findings import Place
 from dagpod.sdk.mapping import MappedOperator
 from dagpod.sdk.params import Param
@@ -106,7 +106,12 @@ def _take_shared(tasks: list[Json], fields: Collection[str]) -> Json:
 def _check_default_args(dag: DAG) -> None:
     kinds = {task.operator_class if isinstance(task, MappedOperator) else type(task) for task in dag.tasks}
     taken = {"provide_context", *(name for kind in kinds for name in arguments_of(kind))}
-    for name in [name for name in dag.default_args if name not in taken] if kinds else []:
+    unused = [
+        name
+        for name in dag.default_args
+        if not any(taken & current_names(kind, {name: None}).keys() for kind in kinds)
+    ]
+    for name in unused if kinds else []:
         if name in _OF_DAG:
             advice = "pass it to DAG(...) itself"
         else:

@@ -28,7 +28,7 @@ def as_json(value: Any) -> Any:
     if type(value).__module__.startswith("kubernetes"):
         from kubernetes.client import ApiClient
 
-        return ApiClient().sanitize_for_serialization(value)
+        return ApiClient().sanitize_for_serialization(value)  # type: ignore[no-untyped-call]
     return value
 
 

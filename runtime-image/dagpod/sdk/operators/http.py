@@ -43,7 +43,7 @@ class HttpHook(BaseHook):
             self.base_url = http.base_url(connection)
             if connection.login:
                 session.auth = (self.auth_type or requests.auth.HTTPBasicAuth)(
-                    connection.login, connection.password
+                    connection.login, connection.password or ""
                 )
             extra = connection.extra_dejson
             self._options = {name: extra[name] for name in _REQUEST_OPTIONS if name in extra}
@@ -153,7 +153,7 @@ class HttpOperator(_Request):
         return _call(self.response_filter, response, context) if self.response_filter else text
 
     def _over_usual(self, changes: Mapping[str, Any]) -> dict[str, Any]:
-        usual = {name: getattr(self, name, None) for name in changes}
+        usual: dict[str, Any] = {name: getattr(self, name, None) for name in changes}
         return {
             name: usual[name] | value if isinstance(value, dict) and isinstance(usual[name], dict) else value
             for name, value in changes.items()

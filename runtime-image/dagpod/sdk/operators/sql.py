@@ -178,7 +178,7 @@ class SqlSensor(BaseSQLOperator, BaseSensorOperator):
     def __init__(
         self,
         *,
-        success: Callable[[Any], Any] = bool,
+        success: Callable[[Any], Any] | None = None,
         failure: Callable[[Any], Any] | None = None,
         selector: Callable[[Any], Any] = lambda row: row[0],
         fail_on_empty: bool = False,

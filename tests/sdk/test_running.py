@@ -1,0 +1,301 @@
+"""Python DAGs from the file to the verdict, with real task processes."""
+
+import json
+import socket
+from email import message_from_bytes
+from pathlib import Path
+
+import pytest
+from aiosmtpd.controller import Controller
+
+from tests.runtime.servers import http_server
+from tests.support.python_dags import connections, load, run_loaded
+
+HOSTILE = "it's $(echo x) `echo y` {{ 7 * 7 }}\"; DROP TABLE t; --"
+
+
+async def test_the_airflow_example(session):
+    loaded = load(Path(__file__).parents[2] / "examples/airflow/dags")
+    run = await run_loaded(session, loaded, logical_date="2027-01-05")
+    assert (await run.xcom("announce"), await run.xcom("report")) == ("Q1", "2 orders on 2027-01-05")
+
+
+async def test_taskflow_carries_python_values(run_file):
+    run = await run_file(
+        """
+        import dataclasses, datetime, decimal
+        from airflow.sdk import dag, get_current_context, task
+
+        @dataclasses.dataclass
+        class Order:
+            price: decimal.Decimal
+            size: tuple
+
+        @dag
+        def values(city="Oslo"):
+            @task
+            def make(logical_date) -> dict:
+                return {"order": Order(decimal.Decimal("1.10"), (1, 2)), "at": logical_date}
+
+            @task
+            async def use(order, at, city, day):
+                return f"{order} {at.year} {city} {day} {get_current_context()['task'].task_id}"
+
+            made = make()
+            use.override(task_id="renamed")(made["order"], made["at"], city, day="{{ ds }}")
+        values()
+        """,
+        conf={"city": "{{ ds }}"},
+    )
+    assert (
+        await run.xcom("renamed")
+        == "Order(price=Decimal('1.10'), size=(1, 2)) 2027 {{ ds }} 2027-01-05 renamed"
+    )
+
+
+async def test_mapping(run_file):
+    run = await run_file("""
+        from datetime import date
+        from dagpod import DAG, BashOperator, KubernetesPodOperator, task, task_group
+
+        with DAG("mapping"):
+            @task
+            def numbers(): return [1, 2]
+            @task
+            def show(a, b=""): return f"{a}{b}"
+
+            found = numbers()
+            crossed = show.override(task_id="crossed").expand(a=found.map(lambda n: n * 10), b=[date(2027, 1, 1)])
+            show.override(task_id="collected")(crossed)
+            show.override(task_id="zipped").expand(a=found.zip(crossed))
+            BashOperator.partial(task_id="bash").expand_kwargs([{"bash_command": "echo '{{ ds }}'"}])
+            KubernetesPodOperator.partial(task_id="pod", image="any", cmds=["echo"]).expand(arguments=[["a", "b"]])
+
+            @task_group
+            def each(n): show(show(n, "a"), "b")
+            each.expand(n=found)
+    """)
+    assert await run.xcom("collected") == "['102027-01-01', '202027-01-01']"
+    assert await run.xcom("zipped") == ["(1, '102027-01-01')", "(2, '202027-01-01')"]
+    assert await run.xcom("bash") == ["{{ ds }}"]
+    assert "a b" in await run.log("pod", 0)
+    assert await run.xcom("each.show__1") == ["1ab", "2ab"]
+
+
+async def test_branches_and_skips(run_file):
+    run = await run_file("""
+        from airflow.exceptions import AirflowSkipException
+        from airflow.models import DAG, BaseOperator, SkipMixin
+        from airflow.operators import BranchDayOfWeekOperator, DummyOperator, ShortCircuitOperator
+        from airflow.decorators import task, task_group
+
+        class Gate(BaseOperator, SkipMixin):
+            def execute(self, context):
+                self.skip(context["dag_run"], context["execution_date"], self.downstream_list)
+
+        def empty(id, **more): return DummyOperator(task_id=id, **more)
+
+        with DAG("skips"):
+            task.branch(task_id="pick")(lambda: "group")() >> [task_group("group")(lambda: empty("in"))(), empty("out")]
+            ShortCircuitOperator(task_id="stop", python_callable=lambda: ()) >> empty("a") >> empty("b", trigger_rule="all_done")
+            Gate(task_id="gate") >> empty("gated")
+            BranchDayOfWeekOperator(
+                task_id="day", week_day="Tuesday", use_task_execution_day=True,
+                follow_task_ids_if_true="yes", follow_task_ids_if_false="no",
+            ) >> [empty("yes"), empty("no")]
+
+            @task(on_skipped_callback=lambda context: print("was skipped"))
+            def leave(): raise AirflowSkipException
+            leave()
+    """)
+    assert run.phase == "Succeeded"
+    assert {id for id, phase in run.phases.items() if phase == "Skipped"} == {
+        "out",
+        "a",
+        "b",
+        "gated",
+        "no",
+        "leave",
+    }
+    assert "was skipped" in await run.log("leave")
+
+
+async def test_sensors_and_deferring(run_file, tmp_path):
+    source = """
+        from datetime import timedelta
+        from airflow.sdk import DAG, BaseOperator, BaseSensorOperator, PokeReturnValue, task
+        from airflow.providers.standard.sensors.filesystem import FileSensor
+        from airflow.triggers.temporal import TimeDeltaTrigger
+
+        class Later(BaseOperator):
+            def execute(self, context):
+                self.defer(trigger=TimeDeltaTrigger(timedelta(0)), method_name="done", kwargs={"word": "resumed"})
+            def done(self, context, event, word): return word
+
+        class Never(BaseSensorOperator):
+            def execute(self, context):
+                self.defer(trigger=TimeDeltaTrigger(timedelta(days=1)), method_name="execute")
+
+        with DAG("waiting", default_args={"poke_interval": 0.05}):
+            @task.sensor(mode="reschedule")
+            def twice():
+                import pathlib
+                seen, _ = pathlib.Path("{mark}").exists(), pathlib.Path("{mark}").touch()
+                return PokeReturnValue(seen, "second")
+            twice() >> FileSensor(task_id="file", filepath="{mark}*")
+            Later(task_id="later")
+            Never(task_id="never", timeout=0.1, soft_fail=True)
+    """
+    run = await run_file(source.replace("{mark}", str(tmp_path / "mark")))
+    assert run.phases == {"twice": "Succeeded", "file": "Succeeded", "later": "Succeeded", "never": "Skipped"}
+    assert (run.tasks["twice"].attempts, await run.xcom("twice"), await run.xcom("later")) == (
+        2,
+        "second",
+        "resumed",
+    )
+
+
+async def test_templates_keep_a_runs_values_as_data(run_file, tmp_path):
+    run = await run_file(
+        """
+        from airflow import DAG
+        from airflow.decorators import task
+        from airflow.operators.bash import BashOperator
+        from airflow.providers.sqlite.hooks.sqlite import SqliteHook
+        from airflow.providers.sqlite.operators.sqlite import SqliteOperator
+
+        with DAG("templates", template_searchpath="/opt/airflow/include", user_defined_macros={"twice": lambda x: x * 2}):
+            BashOperator(task_id="script", bash_command="say.sh")
+
+            @task
+            def read():
+                SqliteHook().insert_rows("t", [["more"]])
+                return [row[0] for row in SqliteHook().get_records("SELECT * FROM t")]
+
+            SqliteOperator(task_id="fill", sql="fill.sql") >> read()
+        """,
+        connections(sqlite_default=json.dumps({"conn_type": "sqlite", "host": str(tmp_path / "db")})),
+        beside={
+            "dags/say.sh": 'echo {{ twice("a") }} "{{ dag_run.conf.text }}"',
+            "include/fill.sql": "CREATE TABLE t (x); INSERT INTO t VALUES ('{{ dag_run.conf.text }}');",
+        },
+        conf={"text": HOSTILE},
+    )
+    assert (await run.xcom("script"), await run.xcom("read")) == (f"aa {HOSTILE}", [HOSTILE, "more"])
+
+
+async def test_http_operators_and_native_templates(run_file):
+    with http_server(lambda request: (200, b'{"digit": 8}')) as server:
+        run = await run_file(
+            """
+            from airflow import DAG
+            from airflow.operators.http_operator import SimpleHttpOperator
+            from airflow.operators.python_operator import PythonOperator
+            from airflow.sensors.http_sensor import HttpSensor
+
+            dag = DAG("web", render_template_as_native_obj=True, default_args={"http_conn_id": "api"})
+            up = HttpSensor(task_id="up", endpoint="health", response_check=lambda response, ds: ds, dag=dag)
+            up >> SimpleHttpOperator(
+                task_id="get", method="GET", endpoint="n/{{ ds }}", response_filter=lambda r: r.json(), dag=dag
+            ) >> PythonOperator(task_id="add", python_callable=lambda n: n["digit"] + 1, op_args=["{{ ti.xcom_pull('get') }}"])
+            """,
+            connections(api=json.dumps({"conn_type": "http", "host": f"{server.url}/v1"})),
+        )
+    assert await run.xcom("add") == 9
+    assert [request.path for request in server.received] == ["/v1/health", "/v1/n/2027-01-05"]
+
+
+@pytest.fixture
+def mailbox():
+    class Mailbox(list):
+        async def handle_DATA(self, server, session, envelope):
+            self.append(message_from_bytes(envelope.content))
+            return "250 OK"
+
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    server = Controller(mailbox := Mailbox(), hostname="127.0.0.1", port=port, ready_timeout=60)
+    server.start()
+    mailbox.uri = f"smtp://127.0.0.1:{port}?disable_tls=true&disable_ssl=true&from_email=dags@example.com"
+    yield mailbox
+    server.stop()
+
+
+async def test_failures_call_back_and_send_mail(run_file, mailbox, tmp_path):
+    run = await run_file(
+        f"""
+        from datetime import timedelta
+        from airflow.sdk import DAG, ExceptionRetryPolicy, RetryAction, RetryRule, task
+        from airflow.operators.email import EmailOperator
+
+        def note(name):
+            def callback(context):
+                with open({str(tmp_path)!r} + "/" + name, "w") as file:
+                    file.write(f"{{context['ti'].task_id}} {{context['dag'].dag_id}} {{context.get('exception')}}")
+            return callback
+
+        policy = ExceptionRetryPolicy([
+            RetryRule(KeyError, retry_delay=timedelta(0)), RetryRule("builtins.ValueError", RetryAction.FAIL)
+        ])
+        with DAG("failing", on_failure_callback=note("run")):
+            @task(retries=5, retry_policy=policy, email="ops@example.com", email_on_retry=False,
+                  on_retry_callback=note("retry"), on_failure_callback=[note("first"), note("second")])
+            def fail(ti):
+                raise KeyError("again") if ti.try_number == 1 else ValueError("for good")
+            EmailOperator(task_id="mail", to="a@example.com,b@example.com", subject="On {{{{ ds }}}}", html_content="Hi") >> fail()
+        """,
+        connections(smtp_default=mailbox.uri),
+    )
+    assert (run.phase, run.tasks["fail"].attempts) == ("Failed", 2)
+    assert (tmp_path / "retry").read_text() == "fail failing KeyError: 'again'"
+    assert {(tmp_path / name).read_text() for name in ("first", "second")} == {
+        "fail failing ValueError: for good"
+    }
+    assert (tmp_path / "run").read_text().startswith("fail failing")
+    assert [mail["To"] for mail in mailbox] == ["a@example.com, b@example.com", "ops@example.com"]
+    assert mailbox[0]["Subject"] == "On 2027-01-05"
+
+
+async def test_a_stop_reaches_on_kill_and_an_sla_its_callback(run_file, tmp_path):
+    run = await run_file(f"""
+        import pathlib, signal
+        from datetime import timedelta
+        from dagpod import DAG, BaseOperator
+
+        class Stopped(BaseOperator):
+            def execute(self, context): signal.raise_signal(signal.SIGTERM)
+            def on_kill(self): print("stopping the job")
+
+        def missed(dag, task_list, blocking_task_list, slas, blocking_tis):
+            pathlib.Path({str(tmp_path / "missed")!r}).write_text(slas[0].task_id)
+
+        with DAG("stopped", sla_miss_callback=missed):
+            Stopped(task_id="job", sla=timedelta(milliseconds=1))
+    """)
+    assert run.phase == "Failed"
+    assert "stopping the job" in await run.log("job")
+    assert (tmp_path / "missed").read_text() == "job"
+
+
+async def test_other_pythons_and_other_dags(run_file):
+    run = await run_file("""
+        import sys
+        from dagpod import DAG, ExternalTaskSensor, TriggerDagRunOperator, task
+
+        with DAG("parent_dag"):
+            @task.virtualenv(system_site_packages=False)
+            def apart(pair, ds):
+                import importlib.util
+                return [type(pair).__name__, ds, importlib.util.find_spec("jinja2") is None]
+
+            TriggerDagRunOperator(
+                task_id="start", trigger_dag_id="child_dag", conf={"got": apart((1, 2))}, logical_date="{{ ds }}"
+            ) >> ExternalTaskSensor(task_id="wait", external_dag_id="child_dag", external_task_id="work")
+
+        with DAG("child_dag"):
+            @task.external_python(python=sys.executable)
+            def work(params): assert "tuple" in params["got"]
+            work()
+    """)
+    assert run.phase == "Succeeded"
+    assert await run.xcom("apart") == ["tuple", "2027-01-05", True]
