@@ -34,6 +34,11 @@ def suffixed_name(text: str, suffix: str) -> str:
     return f"{stem}-{suffix}" if stem else suffix
 
 
+def pod_name(run_name: str, run_uid: str, attempt: tuple[tuple[str, int], int]) -> str:
+    (task, index), number = attempt
+    return suffixed_name(f"{run_name[:24]}-{task}", digest(run_uid, task, index, number, length=12))
+
+
 def is_secret_key(text: str) -> bool:
     return re.fullmatch(r"[-._a-zA-Z0-9]{1,200}", text) is not None
 

@@ -7,11 +7,12 @@ and built again.
 
 from collections.abc import Callable, Container
 from datetime import datetime, timedelta
+from functools import partial
 from itertools import islice
 
-from dagpod_controller.api.attempt import Attempt, Instance
+from dagpod_controller.api.attempt import Instance
 from dagpod_controller.api.folding import Folder
-from dagpod_controller.api.names import digest, suffixed_name
+from dagpod_controller.api.names import pod_name
 from dagpod_controller.api.run import DagRun, Intervention
 from dagpod_controller.api.run_status import ENDED_WELL, FINISHED, AlertCause, Phase, RunStatus
 from dagpod_controller.api.scalars import format_duration
@@ -37,9 +38,12 @@ class Run:
     """`resource.status` must have its dates. `watching_since` is when this controller took over."""
 
     def __init__(self, resource: DagRun, plan: Plan, watching_since: datetime) -> None:
+        metadata = resource.metadata
         self.resource = resource
         self.plan = plan
-        self.tasks = Tasks(plan, resource.status, self._pod_name, self._is_latest)
+        self.tasks = Tasks(
+            plan, resource.status, partial(pod_name, metadata.name, metadata.uid), self._is_latest
+        )
         self.checked = False
         """Whether the caller has seen that the run's `conf` lets it start."""
         self.folder = Folder(plan.spec)
@@ -234,11 +238,6 @@ class Run:
             self.tasks.alert(
                 None, AlertCause(event=event, reason=verdict.reason, message=verdict.message), now
             )
-
-    def _pod_name(self, attempt: Attempt) -> str:
-        metadata, (task, index) = self.resource.metadata, attempt.instance
-        suffix = digest(metadata.uid, task, index, attempt.number, length=12)
-        return suffixed_name(f"{metadata.name[:24]}-{task}", suffix)
 
     def _is_latest(self, now: datetime) -> bool:
         if self.resource.spec.run_type not in ("Scheduled", "Backfill") or not self._head.data_interval_end:

@@ -114,6 +114,11 @@ class Tasks:
         if id in self.held_by_past:
             self._queue(id, now)
 
+    def delay_fan_out(self, id: str, reason: str, message: str) -> None:
+        """Says why a mapped task's list cannot be read for now."""
+        if id in self.unexpanded:
+            self._put_entry(id, lifecycle.explain(self.board.tasks[id], reason, message))
+
     def expand(self, id: str, count: int, now: datetime) -> None:
         if id not in self.unexpanded:
             return
@@ -124,7 +129,8 @@ class Tasks:
             self.end(id, failure("FanOutTooLarge", message), now)
         else:
             mapped = self.board.new_instances(id, count)
-            self._put_entry(id, self.board.tasks[id].model_copy(update={"mapped": mapped}))
+            entry = lifecycle.explain(self.board.tasks[id], None, None)
+            self._put_entry(id, entry.model_copy(update={"mapped": mapped}))
 
     def end(self, id: str, outcome: Outcome, now: datetime) -> None:
         """Ends whatever is unfinished of a task, whether it has begun or not."""

@@ -6,7 +6,7 @@ pods, and that replaces what it held before. So no crash, deletion or lost event
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from itertools import count
+from itertools import chain, count
 from typing import NamedTuple
 
 from dagpod_controller.api.base import Json
@@ -74,7 +74,7 @@ class Admission:
         self._held: dict[Key, Counter[Resource]] = {}
         self._lines: dict[Resource, Ranking[Key, _Rank]] = defaultdict(Ranking)
         self._waits: dict[Key, dict[Resource, _Rank]] = {}
-        self._await_resize: dict[Resource, set[Key]] = {}
+        self._await_resize: dict[Key, set[Resource]] = {}
         """Runs that need more than a pool has at all. They stand in no line, where they would block it."""
         self._arrivals = count()
         cache.subscribe(POOLS, self._pool_changed)
@@ -83,7 +83,7 @@ class Admission:
     def pool_use(self, pool: Key) -> tuple[int, int]:
         """The slots that are held, and the runs that wait."""
         resource = Resource(Limit.POOL, pool)
-        return self._used[resource], len(self._lines.get(resource, ()))
+        return self._used[resource], len(self._waiting_for(resource))
 
     def decide(self, run: Key, dag_name: str, usage: Counter[Resource], ask: Callable[[Admit], None]) -> None:
         """Lets a run that now uses `usage` ask for more.
@@ -107,7 +107,8 @@ class Admission:
                     or self._is_behind(resource, rank)
                 ):
                     if need.slots > (self._size(resource, rank) or 0):
-                        self._await_resize.setdefault(resource, set()).add(run)
+                        self._await_resize.setdefault(run, set()).add(resource)
+                        self._show(resource)
                     else:
                         waits.setdefault(resource, rank)
                     return self._refusal(resource, rank)
@@ -139,10 +140,19 @@ class Admission:
 
     def _pool_changed(self, key: Key, old: Json | None, new: Json | None) -> None:
         if (old and old["spec"]) != (new and new["spec"]):
-            resource = Resource(Limit.POOL, key)
-            in_line = (run for run, waits in self._waits.items() if resource in waits)
-            for run in self._await_resize.pop(resource, set()).union(in_line):
+            for run in self._waiting_for(Resource(Limit.POOL, key)):
                 self._wake(run)
+
+    def _waiting_for(self, resource: Resource) -> set[Key]:
+        return {
+            run
+            for run, awaited in chain(self._waits.items(), self._await_resize.items())
+            if resource in awaited
+        }
+
+    def _show(self, resource: Resource) -> None:
+        if resource.limit == Limit.POOL:
+            self.on_pool_change(resource.scope)
 
     def _set_held(self, run: Key, usage: Counter[Resource]) -> None:
         change = Counter(usage)
@@ -153,11 +163,15 @@ class Admission:
             self._used[resource] += slots
             if not self._used[resource]:
                 del self._used[resource]
-            if slots and resource.limit == Limit.POOL:
-                self.on_pool_change(resource.scope)
+            if slots:
+                self._show(resource)
         self._pods_by_namespace[run.namespace] += change[_PODS]
+        if not self._pods_by_namespace[run.namespace]:
+            del self._pods_by_namespace[run.namespace]
 
     def _leave_lines(self, run: Key) -> dict[Resource, _Rank]:
+        for resource in self._await_resize.pop(run, ()):
+            self._show(resource)
         waits = self._waits.pop(run, {})
         for resource in waits:
             self._lines[resource].set(run, None)
@@ -173,8 +187,7 @@ class Admission:
         return first is not None and first[0] < rank
 
     def _call_next(self, resource: Resource, unless: Key | None = None) -> None:
-        if resource.limit == Limit.POOL:
-            self.on_pool_change(resource.scope)
+        self._show(resource)
         if (
             (first := self._first(resource))
             and first[1] != unless
@@ -209,7 +222,6 @@ class Admission:
         if size is None:
             return Refusal("PoolNotFound", f"waiting for the DagPool {need.name!r}, which does not exist")
         if need.slots > size:
-            return Refusal(
-                "PoolTooSmall", f"needs {need.slots} slots, and the DagPool {need.name!r} has {size}"
-            )
+            message = f"the DagPool {need.name!r} has slots: {size}, and the task needs {need.slots}"
+            return Refusal("PoolTooSmall", message)
         return Refusal("WaitingForSlot", f"waiting for a slot of the DagPool {need.name!r}")

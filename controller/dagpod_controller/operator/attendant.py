@@ -23,12 +23,18 @@ from dagpod_controller.operator.pod_spec import GATE
 from dagpod_controller.operator.pod_state import Stage
 from dagpod_controller.operator.shared import Shared
 from dagpod_controller.operator.waiting import Changes
+from dagpod_controller.store.errors import StoreError
 
 _LOST = disruption("PodLost", "the pod disappeared before its task had ended")
 _USUAL_START = timedelta(seconds=5)
 """After this long a pod's Events are read, since some reasons for not starting are found only there."""
 _TO_RECONNECT = timedelta(seconds=30)
-_SILENT_RUNTIME = ("NotClaimed", "the container runs, but has not reached the controller's task API")
+
+
+def _why_unclaimed(status: InstanceStatus) -> tuple[str, str]:
+    if status.reason == StoreError.__name__:
+        return status.reason, status.message or ""
+    return "NotClaimed", "the container runs, but has not reached the controller's task API"
 
 
 class Attendant:
@@ -43,9 +49,13 @@ class Attendant:
             return
         key = Key(run.key.namespace, status.pod_name or "")
         outcome = None
-        # Should the attempt have had a pod that is gone by now, its claim keeps the new one from working.
-        if status.phase == Phase.QUEUED and self._shared.cache.get(PODS, key) is None:
-            outcome = await self._launcher.launch(run, attempt, status)
+        if self._shared.cache.get(PODS, key) is None:
+            if status.phase == Phase.QUEUED:
+                # Should it have had a pod that is gone by now, its claim keeps the new one from working.
+                outcome = await self._launcher.launch(run, attempt, status)
+            else:
+                with suppress(NotFound):  # A pod that no watch has told of yet is not lost.
+                    self._shared.cache.remember(PODS, await self._shared.cluster.get(PODS, key))
         since = self._shared.clock()
         while outcome is None and (status := run.in_progress(attempt)):
             change, pod = self._changes.next(key), self._shared.cache.get(PODS, key)
@@ -74,7 +84,7 @@ class Attendant:
             case Stage.GATED:
                 return await self._lift_gate(run, attempt, pod)
             case _ if status.phase == Phase.QUEUED and not (began and is_container):
-                return await self._await_start(run, attempt, pod, since, now)
+                return await self._await_start(run, attempt, status, pod, since)
         return None
 
     async def _lift_gate(self, run: LiveRun, attempt: Attempt, pod: Json) -> Outcome | None:
@@ -91,8 +101,9 @@ class Attendant:
         return None
 
     async def _await_start(
-        self, run: LiveRun, attempt: Attempt, pod: Json, since: datetime, now: datetime
+        self, run: LiveRun, attempt: Attempt, status: InstanceStatus, pod: Json, since: datetime
     ) -> Outcome | timedelta:
+        now = self._shared.clock()
         created, began = (
             datetime.fromisoformat(pod["metadata"]["creationTimestamp"]),
             pod_state.started_at(pod),
@@ -107,7 +118,7 @@ class Attendant:
             if began and await run.stored(attempt).holder():
                 run.started(attempt, began)
                 return _USUAL_START
-            why = _SILENT_RUNTIME if began else await self._last_warning(pod)
+            why = _why_unclaimed(status) if began else await self._last_warning(pod)
         if now >= deadline:
             cause = f": {why[0]}: {why[1]}" if why else ""
             return failure("StartTimeout", f"the pod did not start within {format_duration(timeout)}{cause}")

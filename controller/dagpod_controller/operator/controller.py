@@ -1,6 +1,8 @@
 """Puts the controller's parts together and runs them. Whoever runs it also feeds its cache."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
 from datetime import UTC, datetime
 
 from dagpod_controller.cluster.interface import Cluster, Key, Kind
@@ -58,6 +60,7 @@ class Controller:
         janitor, story = Janitor(shared), Story(shared)
         self._runs = Runs(shared, live, RunLoader(shared, revisions, self._sandbox), errands, janitor, story)
         self.task_api = TaskApi(shared, self.identity, reads, janitor, live.get)
+        self._reader_api = ReaderApi(shared, self.identity)
         self.parts: list[Part] = [
             self._runs,
             janitor,
@@ -66,30 +69,37 @@ class Controller:
             Dags(shared, assets),
             Backfills(shared),
             Archiver(shared),
-            ReaderApi(shared, self.identity),
             self.resync,
             shared.events,
         ]
 
-    async def run(self) -> None:
-        """Until it is cancelled. Only one controller may run on a cluster at a time."""
+    async def run(self, *, listen: bool = True) -> None:
+        """Until it is cancelled. Only one controller may run on a cluster at a time.
+
+        Without `listen` it opens no port, and pods have to call `task_api.handle`.
+        """
         shared = self.shared
         await shared.store.check()
         await persist(lambda: self.identity.load(shared.cluster, shared.settings))
         await persist(self.resync.once)
         await self._runs.take_over()
         try:
-            async with self.task_api.listening() as port, asyncio.TaskGroup() as tasks:
-                host = await self._task_api_host()
-                self._launcher.task_api_url = (
-                    f"https://[{host}]:{port}" if ":" in host else f"https://{host}:{port}"
-                )
-                for part in self.parts:
+            async with self._listening() if listen else nullcontext(), asyncio.TaskGroup() as tasks:
+                for part in [*self.parts, self._reader_api] if listen else self.parts:
                     tasks.create_task(part.run())
                 self.ready.set()
         finally:
             self.ready.clear()
             await self._sandbox.close()
+
+    @asynccontextmanager
+    async def _listening(self) -> AsyncIterator[None]:
+        async with self.task_api.listening() as port:
+            host = await self._task_api_host()
+            self._launcher.task_api_url = (
+                f"https://[{host}]:{port}" if ":" in host else f"https://{host}:{port}"
+            )
+            yield
 
     async def _task_api_host(self) -> str:
         """An address and not a name: looking one up would cost every task its time."""

@@ -6,11 +6,12 @@ Each is safe to repeat, so a crash between a write and its errands loses nothing
 
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable, Iterator
-from contextlib import suppress
 from datetime import datetime
 from functools import partial
+from typing import NamedTuple
 
 from dagpod_controller.api.attempt import Attempt
+from dagpod_controller.api.run import DagRun
 from dagpod_controller.api.run_status import ENDED_WELL, FINISHED, AssetUpdate
 from dagpod_controller.engine.outcome import failure
 from dagpod_controller.engine.run import Run
@@ -24,6 +25,11 @@ from dagpod_controller.operator.waiting import persist
 from dagpod_controller.operator.xcoms import Unreadable
 
 Errand = Callable[[], Awaitable[None]]
+
+
+class _FanOut(NamedTuple):
+    task: str
+    era: int
 
 
 class Errands:
@@ -57,32 +63,22 @@ class Errands:
                 attempt,
                 partial(self._attendant.attend if status.pod_name else self._podless.perform, run, attempt),
             )
-        for id in tasks.held_by_past:
-            yield ("past", id, era), partial(self._await_previous_run, run, id)
+        if held := frozenset(tasks.held_by_past):
+            yield (held, era), partial(self._await_previous_run, run, held, era)
         for id in tasks.unexpanded:
-            yield ("fan-out", id, era), partial(self._expand, run, id)
+            yield _FanOut(id, era), partial(self._expand, run, id, era)
         for update in tasks.asset_updates:
-            yield update, partial(self._publish, run, update)
+            yield (update, era), partial(self._publish, run, update)
 
-    async def _await_previous_run(self, run: LiveRun, id: str) -> None:
-        awaited = [id, *run.plan.children[id]] if run.plan.tasks[id].wait_for_downstream else [id]
+    async def _await_previous_run(self, run: LiveRun, ids: frozenset[str], era: int) -> None:
+        """One look at the previous run serves all the tasks that it holds."""
         while True:
             change = self._other_runs.changes.next(run.dag)
             previous = await self._other_runs.previous(run)
-            # A task that the finished run does not have holds nothing up.
-            if previous is None or all(
-                entry.phase in ENDED_WELL
-                if (entry := previous.status.tasks.get(task))
-                else previous.status.phase in FINISHED
-                for task in awaited
-            ):
-                run.observe(lambda machine, now: machine.tasks.release(id, now))
-                return
-            run.observe(partial(_name_previous_run, id, previous.metadata.name), urgent=False)
+            run.observe(partial(_follow_previous_run, ids, previous, era))
             await change.wait()
 
-    async def _expand(self, run: LiveRun, id: str) -> None:
-        era = run.status.applied_interventions
+    async def _expand(self, run: LiveRun, id: str, era: int) -> None:
         try:
             found: int | Unreadable = (await fan_out_of(run, id)).count
         except Unreadable as error:
@@ -103,16 +99,34 @@ class Errands:
         await self._assets.publish(run.body, update.task, update.attempt, (task and task.outlets) or [])
 
         def published(machine: Run, now: datetime) -> None:
-            with suppress(ValueError):
-                machine.tasks.asset_updates.remove(update)
+            machine.tasks.asset_updates = [other for other in machine.tasks.asset_updates if other != update]
 
         run.observe(published)
 
 
-def _name_previous_run(id: str, name: str, machine: Run, now: datetime) -> None:
-    machine.tasks.hold(id, f"waiting for this task to succeed in the previous run, {name}")
+def _follow_previous_run(
+    ids: frozenset[str], previous: DagRun | None, era: int, machine: Run, now: datetime
+) -> None:
+    if era != machine.applied_interventions:
+        return
+    for id in ids:
+        awaited = [id, *machine.plan.children[id]] if machine.plan.tasks[id].wait_for_downstream else [id]
+        if previous and not all(_ended_well(previous, task) for task in awaited):
+            message = f"waiting for this task to succeed in the previous run, {previous.metadata.name}"
+            machine.tasks.hold(id, message)
+        else:
+            machine.tasks.release(id, now)
+
+
+def _ended_well(run: DagRun, id: str) -> bool:
+    """A task that the finished run does not have holds nothing up."""
+    entry = run.status.tasks.get(id)
+    return entry.phase in ENDED_WELL if entry else run.status.phase in FINISHED
 
 
 def _say_why(run: LiveRun, key: Hashable, error: Exception) -> None:
+    reason, message = type(error).__name__, str(error)
     if isinstance(key, Attempt):
-        run.delayed(key, type(error).__name__, str(error))
+        run.delayed(key, reason, message)
+    elif isinstance(key, _FanOut):
+        run.observe(lambda machine, now: machine.tasks.delay_fan_out(key.task, reason, message), urgent=False)

@@ -55,7 +55,7 @@ class Janitor:
 
     def note_report(self, ticket: Ticket) -> None:
         """The attempt's work has ended and its log is in, though the kubelet will not say so for a while."""
-        if any(ticket_of(pod) == ticket for pod in self._shared.cache.pods_of(ticket.run).values()):
+        if self._shared.cache.get(PODS, ticket.pod):
             self._reported.add(ticket)
 
     def is_harmless(self, pod: Json) -> bool:

@@ -12,7 +12,7 @@ from dagpod_controller.api.base import Json
 from dagpod_controller.api.run import DagRun
 from dagpod_controller.api.run_status import Phase
 from dagpod_controller.api.scalars import parse_moment
-from dagpod_controller.cluster.interface import DAGS, RUNS, Key, NotFound, key_of
+from dagpod_controller.cluster.interface import DAGS, RUNS, Key, NotFound, key_of, version_of
 from dagpod_controller.operator.live_run import LiveRun
 from dagpod_controller.operator.recent import Recent
 from dagpod_controller.operator.shared import Shared
@@ -89,8 +89,11 @@ class OtherRuns:
         if body is None:
             return None
         key, metadata = key_of(body), body["metadata"]
-        if (live := self._live(key)) and live.resource.metadata.uid == metadata["uid"]:
-            return live.resource
+        while (live := self._live(key)) and live.resource.metadata.uid == metadata["uid"]:
+            if version_of(live.body) >= version_of(self._shared.cache.get(RUNS, key) or live.body):
+                return live.resource
+            # The watch was faster than the run's own pass, and will not announce this change again.
+            await live.observe(lambda machine, now: None)
         version = (metadata["uid"], metadata["resourceVersion"])
         if run := self._whole.get(version):
             return run

@@ -130,7 +130,8 @@ class Podless:
 
     async def _create(self, run: LiveRun, dag: Key, name: str, order: TriggerDag) -> Outcome | None:
         date = _date(run, order.logical_date)
-        if date and order.if_exists != "Run" and (other := await self._other_runs.at(run, dag, date)):
+        other = await self._other_runs.at(run, dag, date) if date and order.if_exists != "Run" else None
+        if other and other.metadata.name != name:  # It can be our own, made by a request that got no reply.
             phase = Phase.SKIPPED if order.if_exists == "Skip" else Phase.FAILED
             return Outcome(
                 phase, "RunExists", f"the run {other.metadata.name} has that logical date", retry=False

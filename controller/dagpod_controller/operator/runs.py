@@ -46,6 +46,13 @@ class _Work:
     """The last write that got no answer, and what it would have told."""
 
 
+def _dag_name(machine: Run | None, pods: list[Json]) -> str:
+    """A run that is gone leaves it on its pods."""
+    if machine:
+        return machine.resource.spec.dag_name
+    return str(pods[0]["metadata"]["labels"].get(names.DAG_LABEL, "")) if pods else ""
+
+
 class Runs:
     def __init__(
         self,
@@ -65,6 +72,7 @@ class Runs:
         self._story = story
         self._work: dict[Key, _Work] = {}
         self._stale: set[Key] = set()
+        """The runs that the cache may be behind on. Their next pass reads them afresh."""
         self._queue = shared.queue("runs", self._reconcile, _WORKERS)
         self.admission = Admission(shared.settings, shared.cache, self._queue.add)
         shared.cache.subscribe(RUNS, self._run_changed)
@@ -106,6 +114,8 @@ class Runs:
         if pod and (ticket := ticket_of(pod)) and not self._janitor.is_harmless(pod):
             run = self._live.get(ticket.run)
             if not (run and run.ticket(ticket.attempt) == ticket and run.in_progress(ticket.attempt)):
+                if old is None:  # An earlier controller made it, perhaps for a status that we have not seen.
+                    self._stale.add(ticket.run)
                 self._queue.add(ticket.run)
 
     def _dag_changed(self, key: Key, old: Json | None, new: Json | None) -> None:
@@ -135,14 +145,16 @@ class Runs:
 
     async def _current(self, key: Key) -> Json | None:
         cache = self._shared.cache
-        if key in self._stale and (cached := cache.get(RUNS, key)):
+        if key in self._stale:
+            self._stale.remove(key)
+            cached = cache.get(RUNS, key)
             try:
                 cache.remember(RUNS, fresh := await self._shared.cluster.get(RUNS, key))
             except NotFound:
-                cache.forget(RUNS, cached)
+                if cached:
+                    cache.forget(RUNS, cached)
             else:
                 self._confirm(key, fresh)
-        self._stale.discard(key)
         body, run = cache.get(RUNS, key), self._live.get(key)
         if run and body and body["metadata"]["uid"] != run.resource.metadata.uid:
             self._close(key)
@@ -263,15 +275,8 @@ class Runs:
         """Call it only with a machine that is as recorded. Returns when a silent pod is given up on."""
         now, pods = self._shared.clock(), self._pods_to_retire(key, machine)
         held = self._stopping(key, machine, now)[1] + (machine.holdings() if machine else [])
-        dag_name = (
-            machine.resource.spec.dag_name
-            if machine
-            else pods[0]["metadata"]["labels"].get(names.DAG_LABEL, "")
-            if pods
-            else ""
-        )
-        self.admission.hold(key, usage_of(held, key, dag_name))
-        for pod in pods:
+        self.admission.hold(key, usage_of(held, key, _dag_name(machine, pods)))
+        for pod in () if key in self._stale else pods:
             self._janitor.retire(pod)
         return min(
             (limit for pod in pods if (limit := pod_state.given_up_at(pod)) and limit > now), default=None

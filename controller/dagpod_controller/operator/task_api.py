@@ -13,6 +13,7 @@ from dagpod_controller.api import limits, names
 from dagpod_controller.api.run_status import InstanceStatus
 from dagpod_controller.cluster.interface import (
     CONFIG_MAPS,
+    PODS,
     RUNS,
     AlreadyExists,
     ClusterError,
@@ -31,7 +32,7 @@ from dagpod_controller.operator.live_run import LiveRun
 from dagpod_controller.operator.reports import Report
 from dagpod_controller.operator.shared import Shared
 from dagpod_controller.operator.task_reads import TaskReads
-from dagpod_controller.operator.ticket import Ticket, attempt_store, ticket_of
+from dagpod_controller.operator.ticket import Ticket, attempt_store
 from dagpod_controller.store.errors import StoreError
 
 _LARGE_BYTES = limits.MIB
@@ -140,12 +141,20 @@ class TaskApi:
 
     async def claim(self, run: LiveRun, ticket: Ticket, status: InstanceStatus, holder: str) -> bytes:
         attempt, now = ticket.attempt, self._shared.clock()
+        if not self._shared.cache.get(PODS, ticket.pod):
+            # A rerun waits, and slots are kept, only for the pods that the cache has.
+            raise web.HTTPServiceUnavailable(text="the pod is not known yet")
         try:
             assignment = await assignment_of(run, attempt, status, self._shared.settings, now)
+            granted = await run.stored(attempt).claim(holder[:200])
         except xcoms.Unreadable as error:
             await run.ended(attempt, failure("BadItem", str(error), retry=False))
             raise _over() from None
-        if not await run.stored(attempt).claim(holder[:200]):
+        except StoreError as error:
+            if status.reason != StoreError.__name__:
+                run.delayed(attempt, StoreError.__name__, str(error))
+            raise
+        if not granted:
             await run.ended(attempt, disruption("PodLost", "the process that began this attempt is gone"))
             raise _over()
         self._in_progress(ticket)  # It may have been stopped meanwhile.
@@ -163,7 +172,7 @@ class TaskApi:
 
     async def _append_log(self, request: web.BaseRequest, ticket: Ticket) -> None:
         """A stopped task still has its last words to hand in, for as long as its pod exists."""
-        if not any(ticket_of(pod) == ticket for pod in self._shared.cache.pods_of(ticket.run).values()):
+        if not self._shared.cache.get(PODS, ticket.pod):
             self._in_progress(ticket)
         offset = request.query.get("offset", "")
         if not (offset.isascii() and offset.isdecimal() and len(offset) < 20):

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 
 from dagpod_controller.api.attempt import Attempt, Instance
 from dagpod_controller.api.base import Json
+from dagpod_controller.api.names import pod_name
 from dagpod_controller.cluster.interface import Key
 from dagpod_controller.operator.identity import Identity
 from dagpod_controller.operator.shared import Shared
@@ -26,6 +27,10 @@ class Ticket(NamedTuple):
     run_uid: str
     history_id: str
     attempt: Attempt
+
+    @property
+    def pod(self) -> Key:
+        return Key(self.run.namespace, pod_name(self.run.name, self.run_uid, self.attempt))
 
     def encode(self) -> str:
         fields = [*self.run, self.run_uid, self.history_id, *self.attempt.instance, self.attempt.number]

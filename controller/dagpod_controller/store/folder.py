@@ -60,6 +60,8 @@ class Folder(Medium):
 
     def write(self, path: str, data: bytes, *, replace: bool) -> None:
         target = self._root / path
+        if not replace and target.exists():
+            raise FileExistsError(path)  # Without a draft, for which a full disk has no room.
         draft = target.with_name(_UNFINISHED + secrets.token_hex(8))
         descriptor, changed_folders = self._open(draft)
         try:
