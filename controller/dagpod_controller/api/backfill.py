@@ -90,5 +90,5 @@ class DagBackfill(Resource):
     kind: Literal["DagBackfill"] = "DagBackfill"
     spec: BackfillSpec
     """Which dates of which Dag to run."""
-    status: BackfillStatus = BackfillStatus()
+    status: BackfillStatus = Field(default_factory=BackfillStatus)
     """The state of the backfill."""

@@ -119,5 +119,5 @@ class Dag(Resource):
     kind: Literal["Dag"] = "Dag"
     spec: DagSpec
     """A graph of tasks, and when to run it."""
-    status: DagStatus = DagStatus()
+    status: DagStatus = Field(default_factory=DagStatus)
     """The state of the Dag and its schedule."""

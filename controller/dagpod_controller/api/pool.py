@@ -31,5 +31,5 @@ class DagPool(Resource):
     kind: Literal["DagPool"] = "DagPool"
     spec: PoolSpec
     """The size of the pool."""
-    status: PoolStatus = PoolStatus()
+    status: PoolStatus = Field(default_factory=PoolStatus)
     """The use of the pool."""

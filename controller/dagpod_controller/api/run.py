@@ -84,5 +84,5 @@ class DagRun(Resource):
     kind: Literal["DagRun"] = "DagRun"
     spec: RunSpec
     """Which Dag to run, for which date and with which values."""
-    status: RunStatus = RunStatus()
+    status: RunStatus = Field(default_factory=RunStatus)
     """The state of the run."""

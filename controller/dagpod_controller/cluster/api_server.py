@@ -37,6 +37,8 @@ from dagpod_controller.cluster.interface import (
 
 _MANAGER = "dagpod"
 _PAGE = 500
+_CALLS_AT_ONCE = 48
+"""More would only wait in the API server's queues, each on a connection of its own."""
 _LONGEST_PAUSE = 10
 _WATCH_SECONDS = 60
 _CALL = aiohttp.ClientTimeout(total=30, sock_connect=5)
@@ -109,17 +111,25 @@ async def connect(
 class ApiServer:
     """A `NodeCluster`. After an answer with Retry-After, the same call waits for so long."""
 
-    def __init__(self, credentials: Credentials, session: aiohttp.ClientSession) -> None:
+    def __init__(
+        self, credentials: Credentials, session: aiohttp.ClientSession, *, cached_lists: bool = False
+    ) -> None:
         self.credentials = credentials
         self.namespace = credentials.namespace
         """The context's namespace, or this pod's."""
         self._session = session
+        self._listing = {"resourceVersion": "0"} if cached_lists else {"limit": str(_PAGE)}
         self._middlewares = [_signer(credentials)]
+        self._turns = asyncio.Semaphore(_CALLS_AT_ONCE)
         self._paused_until: dict[tuple[str, str], float] = {}
 
     def with_token(self, token: str) -> "ApiServer":
         """The same server, as whoever holds `token`. It is open for as long as this one is."""
         return ApiServer(self.credentials.with_token(token), self._session)
+
+    def with_cached_lists(self) -> "ApiServer":
+        """For display only: its lists come from the server's watch cache, which spares etcd and can lag."""
+        return ApiServer(self.credentials, self._session, cached_lists=True)
 
     @asynccontextmanager
     async def open(
@@ -168,7 +178,8 @@ class ApiServer:
             await asyncio.sleep(pause)
         data = None if body is None else encode(body)
         headers = {"Content-Type": "application/json", "Accept": "application/json", **(headers or {})}
-        async with self.open(method, path, params=params, headers=headers, data=data, timeout=_CALL) as reply:
+        call = self.open(method, path, params=params, headers=headers, data=data, timeout=_CALL)
+        async with self._turns, call as reply:
             if (seconds := reply.headers.get("Retry-After", "")).isdecimal():
                 self._pause((method, path), min(int(seconds), _LONGEST_PAUSE))
             await _check(reply)
@@ -202,7 +213,7 @@ class ApiServer:
         fields: str = "",
         metadata_only: bool = False,
     ) -> Listing:
-        params = {"labelSelector": labels, "fieldSelector": fields, "limit": str(_PAGE)}
+        params = {"labelSelector": labels, "fieldSelector": fields, **self._listing}
         headers = _METADATA_LIST if metadata_only else None
         types = {"apiVersion": kind.api_version, "kind": kind.name}
         items = []

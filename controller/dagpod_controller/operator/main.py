@@ -21,14 +21,15 @@ from dagpod_controller.store.root import Store
 
 async def serve(settings: Settings, kubeconfig: Path | None = None) -> None:
     """Until it is cancelled, or raises LeaseLost."""
-    async with connect(kubeconfig) as cluster:
+    # The Lease has its own connection, so that a renewal never waits behind other calls.
+    async with connect(kubeconfig) as cluster, connect(kubeconfig) as for_the_lease:
         controller = Controller(settings, cluster, Store(settings.store_url))
         metrics = Metrics(controller.shared)
         controller.parts += [metrics, Traffic(controller.shared)]
         gc.freeze()  # Full collections would otherwise walk every imported module, in the middle of a pass.
         async with (
             serving_health(controller, metrics),
-            hold(cluster, settings, utc_now),
+            hold(for_the_lease, settings, utc_now),
             in_background(watch(controller.shared, cluster)),
         ):
             await controller.run()
