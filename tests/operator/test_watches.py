@@ -67,6 +67,16 @@ async def test_watches_feed_the_cache_and_leave_the_process_alone(api, namespace
     assert bystander.cancel()
 
 
+async def test_watches_work_for_a_user_who_has_no_name(api, namespace, monkeypatch):
+    for variable in ("LOGNAME", "USER", "LNAME", "USERNAME"):
+        monkeypatch.delenv(variable, raising=False)
+    monkeypatch.setattr("os.getuid", lambda: 1_000_650_000)
+    shared = shared_for(api, namespace)
+    async with in_background(watches.watch(shared, api)):
+        await make_pool(api, namespace, "seen")
+        await eventually(lambda: cached(shared, POOLS, namespace) == ["seen"])
+
+
 async def test_a_role_is_enough_for_a_listed_namespace(api, namespace, kubectl):
     resources = ",".join(kind.plural for kind in (*CUSTOM_KINDS, PODS))
     kubectl("create", "serviceaccount", "watcher")

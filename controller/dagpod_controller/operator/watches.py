@@ -89,6 +89,8 @@ async def _operate(
             registry=registry,
             settings=settings,
             standalone=True,
+            # Or kopf would look up the user's name, and a pod's uid need not have one.
+            identity=cast(Any, "dagpod"),
             clusterwide=not namespaces,
             namespaces=namespaces,
             stop_flag=stop,
