@@ -12,6 +12,7 @@ BIN := $(abspath $(VENV))/bin
 ENVIRONMENT := $(if $(filter .venv,$(VENV)),.venv/installed)
 TOOLS := .tools/installed
 PROVIDERS := .tools/providers
+UV := UV_NATIVE_TLS=1 $(BIN)/uv
 SCRIPTS := .ci/run $(shell grep -rlE '^.!/.*sh$$' hack)
 export BUILDER VERSION
 export PATH := $(BIN):$(CURDIR)/.tools/bin:$(PATH)
@@ -42,8 +43,8 @@ lint: $(TOOLS) ## Check style, types, layers, scripts and the chart
 crds: $(ENVIRONMENT) ## Write crds/ and the reference page from the models
 	$(BIN)/python -m dagpod_controller.api.crds crds docs/reference.md
 
-lock: ## Bring constraints.txt in line with pyproject.toml. Needs uv
-	uv pip compile --quiet --all-extras --universal --python-version 3.11 --no-header --no-annotate \
+lock: $(ENVIRONMENT) ## Bring constraints.txt in line with pyproject.toml
+	$(UV) pip compile --quiet --all-extras --universal --python-version 3.11 --no-header --no-annotate \
 		--output-file constraints.txt pyproject.toml runtime-image/requirements.txt
 
 tools: $(TOOLS) ## Install Kubernetes' programs, Helm and an S3 server into .tools
@@ -91,5 +92,5 @@ $(TOOLS): hack/tools.py | $(ENVIRONMENT)
 # Airflow's provider packages bring their own pins, and so get their own environment.
 $(PROVIDERS)/installed: pyproject.toml tests/services/providers/requirements.txt | $(TOOLS)
 	$(BIN)/python -m venv $(PROVIDERS)
-	$(PROVIDERS)/bin/pip install --quiet --no-compile --editable . --requirement tests/services/providers/requirements.txt
+	$(UV) pip install --quiet --python $(PROVIDERS) --editable . --requirement tests/services/providers/requirements.txt
 	@touch $@
