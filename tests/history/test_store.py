@@ -48,6 +48,16 @@ class TestFolder(StoreSuite):
         await attempt_of(store).claim("holder")
         assert {path.stat().st_ino for path in [folder, *folder.rglob("*")]} <= synced
 
+    async def test_a_full_disk_does_not_keep_the_controller_from_starting(self, store, monkeypatch):
+        def full(descriptor):
+            raise OSError("No space left on device")
+
+        await store.check()
+        monkeypatch.setattr(os, "fsync", full)
+        await store.check()
+        with pytest.raises(StoreError, match="No space left"):
+            await attempt_of(store).claim("holder")
+
     async def test_a_broken_folder_is_an_error_and_not_an_absence(self, store, folder):
         folder.write_text("")
         with pytest.raises(StoreError, match="Not a directory"):

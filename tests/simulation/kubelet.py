@@ -131,6 +131,8 @@ class _Pod:
                 case "node pressure":
                     self._power_off()
                     await self._patch({"phase": "Failed", "reason": "Evicted", "message": "low on disk"})
+                    await self._deleted.wait()
+                    await self._remove()
                 case "lost node":
                     self._power_off()
                     await world.pause(20)
@@ -192,4 +194,5 @@ class _Pod:
         self._world.trace(f"{self._key.name} {path} {status}")
         self._world.require(status in (200, 410), f"{path} was answered with {status}")
         if status != 200:
+            self._promise.refused(self._ticket)
             raise _Refused

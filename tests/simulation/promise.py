@@ -84,7 +84,7 @@ class Promise:
         task = self.runs[ticket.history_id].plan.tasks.get(instance.task)
         if name not in self.workload.meddled and not (task and task.timeout):
             done = [old for old in earlier.values() if old.succeeded and old.ticket not in self.disturbed]
-            self._require(not done or not self._had_one_leader, f"a success was lost: {name} {instance}")
+            self._require(not done, f"a success was lost: {name} {instance}")
         self._working.append(ticket)
         if self._had_one_leader:
             self._check_limits(ticket)
@@ -93,6 +93,11 @@ class Promise:
             yield earlier[number]
         finally:
             self._working.remove(ticket)
+
+    def refused(self, ticket: Ticket) -> None:
+        """Of two leaders, one can turn an attempt away because it has not heard of it."""
+        if not self._had_one_leader:
+            self.disturbed.add(ticket)
 
     def acknowledged(self, ticket: Ticket) -> None:
         run = self.runs[ticket.history_id]

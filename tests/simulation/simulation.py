@@ -44,9 +44,10 @@ class _Surprises(logging.Handler):
             self._world.require(False, f"an unexpected error: {''.join(traceback.format_exception(error))}")
 
 
-def simulate(seed: int, *, verbose: bool = False) -> World:
+def simulate(seed: int, odds: dict[str, float] | None = None, *, verbose: bool = False) -> World:
+    """With `odds`, those faults strike and no others."""
     loop, logger = VirtualLoop(), logging.getLogger("dagpod_controller")
-    world = World(seed, loop, verbose=verbose)
+    world = World(seed, loop, odds, verbose=verbose)
     surprises = _Surprises(world)
     loop.set_exception_handler(surprises.on_loop_error)
     with (

@@ -14,7 +14,7 @@ NAMESPACE = "default"
 
 _WORST_ODDS = {
     # For each request of a controller:
-    "crash": 0.008,
+    "crash": 0.02,
     "lost request": 0.1,
     "lost reply": 0.15,
     "slow request": 0.2,
@@ -49,7 +49,7 @@ _WORST_ODDS = {
 
 
 class World:
-    def __init__(self, seed: int, loop: VirtualLoop, *, verbose: bool) -> None:
+    def __init__(self, seed: int, loop: VirtualLoop, odds: dict[str, float] | None, *, verbose: bool) -> None:
         self.dice = random.Random(seed)
         self.loop = loop
         self.cluster = MemoryCluster(loop.now, seed)
@@ -65,6 +65,8 @@ class World:
             fault: worst * self.dice.uniform(0.2, 1) if self.dice.random() < 0.4 else 0
             for fault, worst in _WORST_ODDS.items()
         }
+        if odds:
+            self._odds = dict.fromkeys(_WORST_ODDS, 0) | odds
 
     def strikes(self, fault: str) -> bool:
         if struck := bool(self.stormy and self._odds[fault] and self.dice.random() < self._odds[fault]):

@@ -54,8 +54,7 @@ class Attendant:
                 # Should it have had a pod that is gone by now, its claim keeps the new one from working.
                 outcome = await self._launcher.launch(run, attempt, status)
             else:
-                with suppress(NotFound):  # A pod that no watch has told of yet is not lost.
-                    self._shared.cache.remember(PODS, await self._shared.cluster.get(PODS, key))
+                await self._read_afresh(key)
         since = self._shared.clock()
         while outcome is None and (status := run.in_progress(attempt)):
             change, pod = self._changes.next(key), self._shared.cache.get(PODS, key)
@@ -120,11 +119,19 @@ class Attendant:
                 return _USUAL_START
             why = _why_unclaimed(status) if began else await self._last_warning(pod)
         if now >= deadline:
+            if await self._read_afresh(key_of(pod)) is not pod:
+                return timedelta()
             cause = f": {why[0]}: {why[1]}" if why else ""
             return failure("StartTimeout", f"the pod did not start within {format_duration(timeout)}{cause}")
         if why:
             run.delayed(attempt, *why)
         return min(max(_USUAL_START, (now - since) / 4), deadline - now)
+
+    async def _read_afresh(self, key: Key) -> Json | None:
+        """No pod is called lost or late on the word of a watch that may be behind."""
+        with suppress(NotFound):
+            self._shared.cache.remember(PODS, await self._shared.cluster.get(PODS, key))
+        return self._shared.cache.get(PODS, key)
 
     async def _last_warning(self, pod: Json) -> tuple[str, str] | None:
         metadata = pod["metadata"]
