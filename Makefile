@@ -15,6 +15,8 @@ PROVIDERS := .tools/providers
 UV := UV_NATIVE_TLS=1 $(BIN)/uv
 SCRIPTS := .ci/run $(shell grep -rlE '^.!/.*sh$$' hack)
 export BUILDER VERSION
+# The tests start Python thousands of times, and each start would compile every module again.
+unexport PYTHONDONTWRITEBYTECODE
 export PATH := $(BIN):$(CURDIR)/.tools/bin:$(PATH)
 
 .PHONY: help demo test test-services lint crds lock tools images push kind-load kind-up e2e e2e-existing chaos simulate clean
