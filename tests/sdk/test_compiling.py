@@ -1,5 +1,7 @@
 """What a file's DAG becomes. All cases are files of one folder, which is loaded once."""
 
+# ruff: noqa: E501 (the DAG files in these tests are text)
+
 import random
 from textwrap import dedent, indent
 
@@ -249,6 +251,7 @@ def test_task(specs, case):
 
 @pytest.mark.parametrize("case", DAGS)
 def test_dag(specs, case):
-    assert {
-        key: value for key, value in specs[case].items() if key not in ("dagId", "source", "tasks")
-    } == DAGS[case][1]
+    assert {key: value for key, value in specs[case].items() if key not in ("dagId", "source", "tasks")} == {
+        "maxActiveTasks": 16,
+        **DAGS[case][1],
+    }

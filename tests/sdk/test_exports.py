@@ -56,8 +56,8 @@ SPELLINGS = {
     "DAG": "airflow airflow.models airflow.models.dag airflow.sdk airflow.sdk.definitions.dag",
     "task": "airflow.decorators airflow.sdk airflow.providers.common.compat.sdk",
     "chain": "airflow.utils.helpers airflow.models.baseoperator airflow.sdk",
-    "BashOperator": "airflow.operators airflow.operators.bash_operator airflow.providers.standard.operators.bash",
-    "BaseSensorOperator": "airflow.sensors.base_sensor_operator airflow.sensors.base airflow.operators.sensors",
+    "BashOperator": "airflow.operators.bash_operator airflow.providers.standard.operators.bash",
+    "BaseSensorOperator": "airflow.sensors.base_sensor_operator airflow.operators.sensors",
     "FileSensor": "airflow.contrib.sensors.file_sensor airflow.sensors.filesystem",
     "HttpSensor": "airflow.sensors.http_sensor airflow.providers.http.sensors.http",
     "KubernetesPodOperator": (

@@ -1,5 +1,7 @@
 """What `validate` says about bad files. A comment in a file states the finding expected on its line."""
 
+# ruff: noqa: E501 (the DAG files in these tests are text)
+
 import re
 from textwrap import dedent
 
@@ -31,7 +33,7 @@ FILES = {
     "imports": """
         from airflow import DAG
         from airflow.operators.bash import BashOperater  # error: BashOperater is not supported
-        from airflow.providers.nowhere.hooks.x import Hook  # error: add its provider package
+        from airflow.providers.nowhere.hooks.x import Hook  # error: add apache-airflow-providers-nowhere
     """,
     "default_args": """
         from airflow import DAG

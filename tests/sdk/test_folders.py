@@ -79,7 +79,7 @@ def test_a_loose_file_ships_only_what_it_names(tmp_path):
         "a.py": "import helper\n" + dag_file("a"),
         "helper.py": "QUERY = 'sql/q.sql'",
         "sql/q.sql": "",
-        "tax.pdf": "",
+        "a/tax.pdf": "",
     }
     assert load(write(tmp_path, files) / "a.py").bundles[0].files == ["a.py", "helper.py", "sql/q.sql"]
 

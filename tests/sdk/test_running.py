@@ -1,5 +1,7 @@
 """Python DAGs from the file to the verdict, with real task processes."""
 
+# ruff: noqa: E501 (the DAG files in these tests are text)
+
 import json
 import socket
 from email import message_from_bytes

@@ -1,4 +1,4 @@
-"""Python files and folders, as Dag resources. Users' code runs only in worker processes on their own machine."""
+"""Python files and folders, as Dag resources. Users' code runs only in workers on their own machine."""
 
 from dagpod_controller.authoring.loading import fingerprint, load
 from dagpod_controller.authoring.results import AuthoringError, Bundle, DagFile, Finding, Loaded, Options

@@ -1,7 +1,7 @@
 """The files that say which other files to leave out."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -46,14 +46,15 @@ def shipping_rules(folder: Path) -> list[Rules]:
 
 def inherited_rules(root: Path) -> list[Rules]:
     """Those of the repository's folders above `root`, unless they would leave out all of it."""
-    above = list(_repository_above(root))
+    top = repository_of(root)
+    above = [folder for folder in root.parents if folder.is_relative_to(top)]
     rules = [each for folder in reversed(above) for each in shipping_rules(folder)]
     return [each for each in rules if not each(root, True)]
 
 
-def _repository_above(root: Path) -> Iterator[Path]:
-    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
-    return (folder for folder in root.parents if folder.is_relative_to(top))
+def repository_of(root: Path) -> Path:
+    """The top of the Git repository around `root`, or else `root` itself."""
+    return next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
 
 
 def is_left_out(path: Path, is_folder: bool, rules: list[Rules]) -> bool:
@@ -82,7 +83,7 @@ def _search(file: Path, modified: int) -> bool:
 
 
 def airflow_rules(folder: Path) -> Rules | None:
-    """Airflow 2 reads `.airflowignore` as regular expressions and Airflow 3 as globs. Either may match here."""
+    """Airflow 2 reads `.airflowignore` as regular expressions and Airflow 3 as globs. Either counts."""
     lines = [
         line for raw in _lines(folder / ".airflowignore") if (line := re.sub(r"\s*#.*", "", raw).strip())
     ]
@@ -99,7 +100,7 @@ def airflow_rules(folder: Path) -> Rules | None:
 
 
 def _expression(line: str) -> re.Pattern[str] | None:
-    """A `*` after a letter marks a glob: as an expression, `test_*` would match every path with `test` in it."""
+    """A `*` after a letter marks a glob: as an expression, `test_*` would match any path with `test`."""
     try:
         return (
             None

@@ -11,6 +11,7 @@ from dagpod_controller.authoring import ignores
 from dagpod_controller.authoring.results import AuthoringError
 
 _BESIDE_DAGS = ("dags", "plugins", "include")
+_FIRST_STEP = re.compile(r"(?:^\.?/?|AIRFLOW_HOME\}?/|^/opt/airflow/)([\w.-]+(?=/)|[\w-]+\.[\w.]+(?=\s*$))")
 
 
 @dataclass
@@ -68,9 +69,8 @@ class Project:
                     yield from self._walk(entry, rules, (*above, target))
 
     def _may_link_to(self, target: Path) -> bool:
-        """A link must not bring in what is outside the repository, or what would be left out by its own name."""
-        top = next((each for each in self.root.parents if (each / ".git").exists()), self.root)
-        top = self.root if (self.root / ".git").exists() else top
+        """A link must not bring in what is outside the repository, or is left out by its own name."""
+        top = ignores.repository_of(self.root)
         inside = target.is_relative_to(top) and not self.root.is_relative_to(target)
         return inside and not any(
             ignores.is_left_out(Path(part), False, []) for part in target.relative_to(top).parts
@@ -152,7 +152,17 @@ def _names_in(file: Path, modified: int) -> set[str]:
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
             names.add(node.module.partition(".")[0])
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            names |= set(
-                re.findall(r"(?:^\.?/?|AIRFLOW_HOME\}?/|^/opt/airflow/)([\w.-]+)(?=/|\s*$)", node.value)
-            )
+            names.update(_FIRST_STEP.findall(node.value))
+        elif _builds_path(node):
+            names.update(str(each.value) for each in ast.walk(node) if isinstance(each, ast.Constant))
     return names
+
+
+def _builds_path(node: ast.AST) -> bool:
+    """Only there does a bare word count as a folder. Elsewhere it is an id that happens to be the same."""
+    match node:
+        case ast.BinOp(op=ast.Div()) | ast.keyword("template_searchpath"):
+            return True
+        case ast.Call(ast.Name(name) | ast.Attribute(attr=name)):
+            return name in ("join", "joinpath", "Path")
+    return False

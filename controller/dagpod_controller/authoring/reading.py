@@ -143,7 +143,7 @@ def _compile(dag: DAG, reading: Reading, outcome: Outcome, later: Json | None) -
         for name in moving & {"startDate", "endDate"}:
             del spec[name]
         if "startDate" in moving and "schedule" in spec:
-            message = "start_date moves with the clock, so the schedule starts when the Dag is created: state a date"
+            message = "start_date moves with the clock, so the schedule starts at the Dag's creation: pin it"
             findings.warn(message, dag.place)
         if later and list(tasks) != dag.task_ids:
             findings.warn(

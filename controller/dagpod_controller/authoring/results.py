@@ -26,7 +26,7 @@ class Options:
     connections: Mapping[str, str] = field(default_factory=dict)
     """What the files see when they read a variable or a connection at import."""
     lenient: bool = False
-    """Whether one that has no value gets a stand-in and a warning. The Dags are then only good for checking."""
+    """Whether one that has no value gets a stand-in and a warning. Such Dags are only for checking."""
     timeout: float = 30
     """How many seconds one file may take to import."""
 

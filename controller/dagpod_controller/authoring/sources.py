@@ -40,7 +40,7 @@ class Source:
         }
 
     def problems(self, severity: Severity) -> Iterator[Finding]:
-        """Every name of Airflow's that cannot be imported or used, also inside functions that only tasks call."""
+        """Every name of Airflow's that cannot be imported or used, also in functions that tasks call."""
         bound: dict[str, object] = {}
         running = list(_running(self.tree))
         for node in (each for each in running if isinstance(each, _Import)):

@@ -1,4 +1,4 @@
-"""`airflow.configuration` and `airflow.settings`. There is no airflow.cfg: options are environment variables."""
+"""`airflow.configuration` and `airflow.settings`. With no airflow.cfg, options are environment variables."""
 
 from __future__ import annotations
 
@@ -13,14 +13,11 @@ from dagpod.sdk.params import NOTSET
 version = "3.2.0"
 """What providers are told. From 3.3 on they expect a state store."""
 
-AIRFLOW_HOME = os.environ.get("AIRFLOW_HOME", "")
-DAGS_FOLDER = os.environ.get("AIRFLOW__CORE__DAGS_FOLDER", "")
-PLUGINS_FOLDER = os.path.join(AIRFLOW_HOME, "plugins")
+AIRFLOW_HOME = DAGS_FOLDER = PLUGINS_FOLDER = ""
 
 _DEFAULTS = {
     ("core", "default_timezone"): "utc",
     ("core", "executor"): "KubernetesExecutor",
-    ("core", "plugins_folder"): PLUGINS_FOLDER,
     ("core", "unit_test_mode"): "False",
     ("operators", "default_owner"): "airflow",
     ("operators", "default_queue"): "default",
@@ -82,6 +79,15 @@ conf = AirflowConfigParser()
 get = conf.get
 getboolean = conf.getboolean
 getint = conf.getint
+
+
+def locate(root: str, dags: str) -> None:
+    """Makes a project the home that files and their scripts ask for."""
+    global AIRFLOW_HOME, DAGS_FOLDER, PLUGINS_FOLDER
+    AIRFLOW_HOME, DAGS_FOLDER, PLUGINS_FOLDER = root, dags, os.path.join(root, "plugins")
+    os.environ.update(
+        AIRFLOW_HOME=root, AIRFLOW__CORE__DAGS_FOLDER=dags, AIRFLOW__CORE__PLUGINS_FOLDER=PLUGINS_FOLDER
+    )
 
 
 def get_airflow_home() -> str:

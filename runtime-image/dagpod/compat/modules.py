@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-_DEFINITIONS = (
-    "sdk.dags sdk.operator sdk.graph sdk.groups sdk.decorators sdk.params sdk.xcom_arg sdk.mapping sdk.assets "
-    "sdk.settings sdk.states sdk.sensor sdk.hooks sdk.timetables sdk.retries sdk.exceptions sdk.defaults "
-    "sdk.logs sdk.plugins sdk.rendering sdk.triggers sdk.running sdk.operators.branching "
-    "compat.services compat.helpers compat.configuration"
-)
-_STANDARD = (
-    "sdk.operators.bash sdk.operators.python sdk.operators.branching sdk.operators.virtualenv "
-    "sdk.operators.sensors sdk.operators.other_dags sdk.operators.email "
-)
+_DEFINITIONS = """
+    sdk.dags sdk.operator sdk.graph sdk.groups sdk.decorators sdk.params sdk.xcom_arg sdk.mapping sdk.assets
+    sdk.settings sdk.states sdk.sensor sdk.hooks sdk.timetables sdk.retries sdk.exceptions sdk.defaults
+    sdk.logs sdk.plugins sdk.rendering sdk.triggers sdk.running sdk.operators.branching
+    compat.services compat.helpers compat.configuration
+"""
+_STANDARD = """
+    sdk.operators.bash sdk.operators.python sdk.operators.virtualenv sdk.operators.sensors
+    sdk.operators.other_dags sdk.operators.email
+"""
 
 BEHIND = {
     _DEFINITIONS: """
-        airflow sdk sdk.* models models.* decorators decorators.* exceptions datasets datasets.* assets assets.*
-        configuration settings version stats plugins_manager providers_manager secrets secrets.* timetables timetables.*
+        airflow sdk sdk.* models models.* decorators decorators.* exceptions datasets datasets.* assets
+        assets.* configuration settings version stats plugins_manager providers_manager
+        secrets secrets.* timetables timetables.*
         notifications notifications.* triggers triggers.* lineage lineage.* io io.* listeners listeners.*
         serialization serialization.* typing_compat compat compat.* task task.* api api.* jobs jobs.*
         hooks hooks.base hooks.base_hook observability observability.* utils utils.*
@@ -27,7 +28,8 @@ BEHIND = {
         operators sensors sensors.base sensors.base_sensor_operator
         operators.{bash,python,branch,dummy,email,latest_only,subdag}{,_operator}
         operators.{empty,datetime,weekday,trigger_dagrun,dagrun_operator,sensors}
-        sensors.{bash,python,filesystem,weekday,time_sensor} sensors.{date_time,time_delta,external_task}{,_sensor}
+        sensors.{bash,python,filesystem,weekday,time_sensor}
+        sensors.{date_time,time_delta,external_task}{,_sensor}
         contrib.sensors.{bash,python,file,weekday}_sensor hooks.filesystem contrib.hooks.fs_hook
         providers.standard.{operators,sensors,decorators}.* providers.standard.hooks.filesystem
     """,

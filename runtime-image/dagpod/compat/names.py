@@ -11,8 +11,18 @@ from typing import Any
 
 from dagpod.compat import modules, unsupported
 
+_FAMILIES = ("apache", "atlassian", "cncf", "common", "dbt", "microsoft")
+"""Providers whose names have two parts."""
 _PLUGIN_KINDS = ("operators", "sensors", "hooks", "macros")
 _SUBMODULES = ("airflow.utils.timezone", "airflow.sdk.timezone", "airflow.macros", "airflow.utils.yaml")
+_SHADOWED = {
+    "dag": ("airflow.models",),
+    "task_group": ("airflow.utils",),
+    "timeout": ("airflow.utils",),
+    "version": ("airflow",),
+    "task": ("airflow",),
+}
+"""Names of functions that in these packages are the names of modules."""
 
 
 def _expand(pattern: str) -> list[str]:
@@ -45,7 +55,7 @@ def _moved() -> dict[str, dict[str, str]]:
 
 @functools.cache
 def _packages() -> set[str]:
-    listed = [*_behind(), *_moved()]
+    listed = [*_behind(), *_moved(), *(f"airflow.providers.{family}." for family in _FAMILIES)]
     return {name[: dot.start()] for name in listed for dot in re.finditer(r"\.", name)}
 
 
@@ -58,7 +68,7 @@ def _sources(module: str) -> list[str]:
 
 
 def _plugin(module: str) -> dict[str, Any] | None:
-    """Airflow 1.10 offers a plugin's classes as `airflow.operators.PLUGIN`, and as `airflow.operators` itself."""
+    """Airflow 1.10 offers a plugin's classes in `airflow.operators.PLUGIN` and `airflow.operators`."""
     from dagpod.sdk import plugins
 
     _, kind, name = [*module.split(".", 2), "", ""][:3]
@@ -78,13 +88,14 @@ def is_known(module: str) -> bool:
     )
 
 
-def _public(module: ModuleType) -> dict[str, Any]:
-    """What the module defines, without what it merely imports."""
-    return {
-        name: value
+@functools.cache
+def _public(source: str) -> set[str]:
+    """What one of our modules defines, without what it merely imports."""
+    module = import_module(f"dagpod.{source}")
+    return {*getattr(module, "__all__", ())} | {
+        name
         for name, value in vars(module).items()
-        if name in getattr(module, "__all__", ())
-        or not (name.startswith("_") or isinstance(value, ModuleType) or _is_foreign(value))
+        if not (name.startswith("_") or isinstance(value, ModuleType) or _is_foreign(value))
     }
 
 
@@ -94,7 +105,7 @@ def _is_foreign(value: object) -> bool:
 
 
 def offered_by(module: str) -> list[str]:
-    found = {name for source in _sources(module) for name in _public(import_module(f"dagpod.{source}"))}
+    found = {name for source in _sources(module) for name in _public(source)}
     return sorted(found | {old for old, new in modules.RENAMED.items() if new in found})
 
 
@@ -110,23 +121,13 @@ def resolve(module: str, name: str) -> Any:
         raise LookupError(name)
     wanted = modules.RENAMED.get(name, name)
     for source in _sources(module):
-        if wanted in (public := _public(import_module(f"dagpod.{source}"))):
-            return public[wanted]
+        if wanted in _public(source):
+            return getattr(import_module(f"dagpod.{source}"), wanted)
     if re.fullmatch(r"AIRFLOW_V_\d+_\d+(_\d+)?_PLUS", name):
         return _is_at_least(name)
     if name in unsupported.ADVICE:
         return unsupported.stand_in(name)
     return (_plugin(module) or {})[name]
-
-
-_SHADOWED = {
-    "dag": ("airflow.models",),
-    "task_group": ("airflow.utils",),
-    "timeout": ("airflow.utils",),
-    "version": ("airflow",),
-    "task": ("airflow",),
-}
-"""Names of functions that in these packages are the names of modules."""
 
 
 def _is_at_least(name: str) -> bool:
@@ -154,6 +155,5 @@ def missing_module(module: str) -> str:
     parts = module.split(".")
     if parts[1] != "providers":
         return unknown_name(module)
-    return (
-        f"{module} is not installed: add its provider package to requirements.txt, in a version that has it"
-    )
+    package = "-".join(["apache-airflow-providers", *parts[2 : 4 if parts[2] in _FAMILIES else 3]])
+    return f"{module} is not installed: add {package} to requirements.txt, in a version that has it"

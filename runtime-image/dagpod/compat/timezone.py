@@ -13,7 +13,8 @@ utc = pendulum.UTC
 
 
 def datetime(*args: Any, **kwargs: Any) -> _datetime.datetime:
-    return _datetime.datetime(*args, **{"tzinfo": utc, **kwargs})
+    moment = _datetime.datetime(*args, **kwargs)  # noqa: DTZ001
+    return moment if moment.tzinfo else moment.replace(tzinfo=utc)
 
 
 def utcnow() -> _datetime.datetime:

@@ -19,7 +19,8 @@ _ADVICE = {
     _DATABASE: """
         DagRun DagModel DagBag DagTag TaskFail TaskReschedule SlaMiss Log Pool RenderedTaskInstanceFields
         SerializedDagModel BaseJob Job Session engine create_session provide_session clear_task_instances
-        merge_conn set_state set_dag_run_state_to_failed set_dag_run_state_to_success
+        merge_conn get_last_dagrun
+        set_state set_dag_run_state_to_failed set_dag_run_state_to_success
     """,
     "take the running one from the context, as `ti`": "TaskInstance RuntimeTaskInstance",
     "use `ti.xcom_pull` and `ti.xcom_push`": "XCom XComModel BaseXCom LazyXComAccess",

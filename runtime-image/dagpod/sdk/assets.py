@@ -36,7 +36,7 @@ class Asset(AssetCondition):
         self.extra = dict(extra or {})
         for argument in (argument for argument, value in others.items() if value):
             findings.refuse(
-                f"Asset({argument}=...) is not supported: only a task of the same namespace updates an asset, "
+                f"Asset({argument}=...) is not supported: only the namespace's tasks update an asset, "
                 "so let a sensor with this asset in `outlets` watch the source"
             )
 

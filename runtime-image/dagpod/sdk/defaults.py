@@ -65,7 +65,7 @@ def arguments_of(operator: type) -> list[str]:
 
 
 def with_defaults(constructor: Callable[..., None]) -> Callable[..., None]:
-    """Each constructor takes only the defaults that it names, so a subclass can still fix a base's argument."""
+    """Each constructor takes only the defaults that it names, so a subclass can fix a base's argument."""
 
     @functools.wraps(constructor)
     def construct(self: BaseOperator, *args: Any, **kwargs: Any) -> None:

@@ -32,7 +32,7 @@ class Reading:
         self.lenient = lenient
         """Whether a variable or a connection that has no value gets a stand-in."""
         self.volatile = False
-        """Whether the DAGs may hold values that are secret or soon stale, such as variables read at import."""
+        """Whether the DAGs may hold values that are secret or soon stale, like variables read at import."""
         self.literals: set[str] = set()
         """The strings that are written out in the code, and so are the same wherever it is imported."""
         self.findings: list[Finding] = []

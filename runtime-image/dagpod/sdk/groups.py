@@ -155,8 +155,8 @@ class GroupFunction(Generic[Arguments]):
         group.set_upstream(expansion.references())
         if any(task.upstream_task_ids & group.children.keys() for task in group):
             findings.warn(
-                f"each task of the mapped group {group.group_id!r} waits for all instances of the one before, "
-                "and a failure or a skip in one instance reaches them all"
+                f"each task of the mapped group {group.group_id!r} waits for all instances of the one "
+                "before, and a failure or a skip in one instance reaches them all"
             )
         return group if result is None else result
 

@@ -6,17 +6,11 @@ import os
 import re
 import sys
 from types import ModuleType
-from typing import TYPE_CHECKING
 
+from dagpod import compat
+from dagpod.compat import configuration
 from dagpod.sdk import findings, scope
-
-if TYPE_CHECKING:
-    from dagpod.sdk.dags import DAG
-
-
-def root() -> str:
-    """The project's top folder."""
-    return os.environ.get("AIRFLOW_HOME", "")
+from dagpod.sdk.dags import DAG
 
 
 def dags_folder(root: str, file: str) -> str:
@@ -27,13 +21,10 @@ def dags_folder(root: str, file: str) -> str:
 
 def import_file(reading: findings.Reading) -> list[DAG]:
     """The DAGs that the file defines. What it does wrong, short of raising, is added to `reading`."""
-    from dagpod import compat
-    from dagpod.sdk.dags import DAG
-
     top, file = reading.root.rstrip(os.sep), reading.file
     folder = dags_folder(top, file)
-    os.environ.update(AIRFLOW_HOME=top, AIRFLOW__CORE__DAGS_FOLDER=folder)
-    wanted = (folder, os.path.join(top, "plugins"), top, os.path.dirname(file))
+    configuration.locate(top, folder)
+    wanted = (folder, configuration.PLUGINS_FOLDER, top, os.path.dirname(file))
     sys.path += [entry for entry in dict.fromkeys(wanted) if entry not in sys.path]
     compat.install()
 

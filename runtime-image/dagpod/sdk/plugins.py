@@ -10,7 +10,8 @@ from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
 
-from dagpod.sdk import findings, loading
+from dagpod.compat import configuration
+from dagpod.sdk import findings
 
 
 class AirflowPlugin:
@@ -22,15 +23,14 @@ class AirflowPlugin:
 
 
 @functools.cache
-def _plugins() -> list[type[AirflowPlugin]]:
-    folder = os.path.join(loading.root(), "plugins")
+def _plugins(folder: str) -> list[type[AirflowPlugin]]:
     for name in sorted(glob.glob("**/*.py", root_dir=folder, recursive=True)):
         with open(os.path.join(folder, name), "rb") as file:
             if b"AirflowPlugin" not in file.read():
                 continue
         try:
             import_module(name.removesuffix(".py").removesuffix("/__init__").replace("/", "."))
-        except ImportError as error:
+        except Exception as error:
             # Plugins that extend Airflow's pages need Flask, and offer nothing to a DAG.
             findings.warn(
                 f"the plugin is left out: {error}", findings.Place(os.path.join(folder, name), None)
@@ -40,7 +40,8 @@ def _plugins() -> list[type[AirflowPlugin]]:
 
 def offered(kind: str) -> dict[str, dict[str, Any]]:
     """By plugin, its `macros`, `operators`, `sensors` or `hooks` by name."""
-    return {plugin.name: {each.__name__: each for each in getattr(plugin, kind)} for plugin in _plugins()}
+    plugins = _plugins(configuration.PLUGINS_FOLDER) if configuration.PLUGINS_FOLDER else []
+    return {plugin.name: {each.__name__: each for each in getattr(plugin, kind)} for plugin in plugins}
 
 
 def add_plugin_macros() -> None:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from dagpod.compat import configuration
 from dagpod.errors import TaskError, TemplateError
-from dagpod.sdk import loading
 from dagpod.sdk.values import listed
 from dagpod.sdk.xcom_arg import Reference
 from dagpod.templating.fields import is_template
@@ -45,7 +45,7 @@ def search_path(dag: DAG) -> list[str]:
     folders = [dag.folder]
     for folder in map(os.fspath, dag.template_searchpath):
         below_home = next((folder[len(home) :] for home in _AIRFLOW_HOMES if folder.startswith(home)), folder)
-        folders += [folder, os.path.join(loading.root(), below_home)]
+        folders += [folder, os.path.join(configuration.AIRFLOW_HOME, below_home)]
     return folders
 
 
@@ -149,7 +149,7 @@ class Renderer:
         return value
 
     def _nested(self, value: object) -> None:
-        """Renders an object's own template fields, through the operator, which may know more kinds of objects."""
+        """Renders an object's own template fields, through the operator, which may know more kinds."""
         if value is None or isinstance(value, type | int | float):
             return
         self._finish(value)

@@ -28,11 +28,9 @@ def get_current_context() -> Context:
 
 
 def prepare_context(attempt: Attempt, dag: DAG, operator: BaseOperator) -> Context:
-    """Puts the file's own objects in the context. An instance's items are arguments, and not names there."""
+    """Puts the file's own objects in the context."""
     assignment = attempt.assignment
-    items, assignment["item"] = assignment["item"], {}
     context = get_current_context()
-    assignment["item"] = items
     params = ParamsDict({**dag.params, **operator.params}).dump() | assignment["run"]["conf"]
     operator.params = ParamsDict(params)
     context.update(dag=dag, task=operator, params=params, inlets=operator.inlets, outlets=operator.outlets)
@@ -41,13 +39,10 @@ def prepare_context(attempt: Attempt, dag: DAG, operator: BaseOperator) -> Conte
 
 
 def run_task(attempt: Attempt, dag: DAG) -> object:
-    from dagpod import xcom
-
     operator = find_task(dag, attempt.assignment["taskId"])
     if operator.expansion is not None:
-        operator.expansion.item = {
-            name: xcom.revive(item) for name, item in attempt.assignment["item"].items()
-        }
+        # Items are the operator's arguments here, and must not hide the context's names.
+        operator.expansion.item, attempt.items = attempt.items, {}
     context = prepare_context(attempt, dag, operator)
     data: Mapping[str, Any] = {}
     if isinstance(operator, MappedOperator):

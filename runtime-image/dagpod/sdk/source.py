@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import contextlib
 import io
 import logging
 import os
@@ -28,6 +29,10 @@ def find_dag(attempt: Attempt) -> DAG:
     file = os.path.join(root, source["file"])
     if not os.path.isfile(file):
         raise FailTask(f"the task's image has no file {file}", reason="SourceNotFound")
+    if source.get("airflowVersion"):
+        # Airflow makes this folder when it is imported, and files count on it.
+        with contextlib.suppress(OSError):
+            os.mkdir(os.path.expanduser("~/airflow"))
     for dag in loading.import_file(findings.Reading(root, file)):
         if dag.dag_id == info["dagId"]:
             return dag

@@ -1,5 +1,7 @@
 """Provider packages from PyPI, on top of the SDK and against servers on loopback."""
 
+# ruff: noqa: E501 (the DAG files in these tests are text)
+
 import json
 import subprocess
 import sys

@@ -97,8 +97,8 @@ def _plain_or_refused(task: BaseOperator, constant: bool) -> Json:
         )
     if not constant or (is_volatile() and not is_literal(body)):
         findings.warn(
-            f"what the file reads at import is written into the task {task.task_id!r} as it is now, for all who "
-            "can read the Dag: use templates like {{ var.value.name }} and {{ ds }} for it",
+            f"what the file reads at import is written into the task {task.task_id!r} as it is now, "
+            "for all who can read the Dag: use templates like {{ var.value.name }} and {{ ds }} for it",
             task.place,
         )
     return dict(body)

@@ -1,4 +1,4 @@
-"""Which of a file's values can be written into its Dag. The others stay in the file, where a pod finds them."""
+"""Which of a file's values can be written into its Dag. A pod finds the others in the file."""
 
 from __future__ import annotations
 

@@ -20,6 +20,7 @@ from dagpod.sdk.rendering import search_path
 from dagpod.sdk.values import Json, duration, is_json, stated
 
 _SHAREABLE = ("retries", "retryDelay", "retryExponentialBackoff", "maxRetryDelay", "timeout", "dependsOnPast")
+_AIRFLOWS_ACTIVE_TASKS = 16
 _OF_DAG = {*DagSettings.__annotations__, "schedule_interval", "concurrency", "description"}
 
 
@@ -41,7 +42,7 @@ def compile_dag(dag: DAG, version: Version, moving: Collection[str] = ()) -> Jso
         "dagId": dag.dag_id,
         **stated(description=dag.description, **owner, tags=sorted(dag.tags), doc=_doc(dag)),
         **_or_finding(dag.place, lambda: compile_schedule(dag, version)),
-        **_or_finding(dag.place, lambda: _settings(dag) | alerts.of_dag(dag)),
+        **_or_finding(dag.place, lambda: _settings(dag, version) | alerts.of_dag(dag)),
         **stated(defaults=_take_shared(tasks, _SHAREABLE)),
         "tasks": tasks,
     }
@@ -55,10 +56,10 @@ def _or_finding(place: Place, build: Callable[[], Json]) -> Json:
         return {}
 
 
-def _settings(dag: DAG) -> Json:
+def _settings(dag: DAG, version: Version) -> Json:
     return stated(
         maxActiveRuns=dag.max_active_runs,
-        maxActiveTasks=dag.max_active_tasks,
+        maxActiveTasks=dag.max_active_tasks or (version and _AIRFLOWS_ACTIVE_TASKS),
         timeout=duration(dag.dagrun_timeout),
         params=json_params(dag.params),
         paramsSchema=_schemas(dag),

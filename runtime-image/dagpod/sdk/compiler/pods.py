@@ -58,7 +58,7 @@ def merged(base: Json, over: Json) -> Json:
 
 
 def resources(given: Any) -> Json:
-    """Takes Kubernetes' form, the flat `request_memory` of Airflow 1.10, or `{"memory": {"request": ...}}`."""
+    """Takes Kubernetes' form, Airflow 1.10's `request_memory`, or `{"memory": {"request": ...}}`."""
     found: Json = {}
     for key, value in as_json(given).items():
         if key in ("requests", "limits", "claims"):

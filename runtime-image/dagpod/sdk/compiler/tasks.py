@@ -139,7 +139,7 @@ def _check_templates(task: BaseOperator) -> None:
                 )
             if source.endswith(extensions) and language != "shell" and not template_file(task, source):
                 findings.warn(
-                    f"`{field}` names the template file {source!r:.100}, which is neither beside the DAG nor in "
-                    "template_searchpath: the task's image has to hold it",
+                    f"`{field}` names the template file {source!r:.100}, which is neither beside the DAG "
+                    "nor in template_searchpath: the task's image has to hold it",
                     task.place,
                 )

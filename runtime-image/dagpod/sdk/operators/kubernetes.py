@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from dagpod.sdk import findings
 from dagpod.sdk.compiler import pods
 from dagpod.sdk.operator import BaseOperator
+from dagpod.sdk.rendering import texts_in
 from dagpod.sdk.values import Json, duration, listed, stated
 from dagpod.templating.fields import is_template
 
@@ -200,8 +202,6 @@ class KubernetesPodOperator(_Watching):
     def _template_from_file(self) -> Any:
         if not self.pod_template_file:
             return None
-        import os
-
         import yaml
 
         with open(os.path.join(self.dag.folder, self.pod_template_file), encoding="utf-8") as file:
@@ -238,8 +238,6 @@ class KubernetesPodOperator(_Watching):
 
 
 def _without_templates(pod: Json) -> Json:
-    from dagpod.sdk.rendering import texts_in
-
     for field in (field for field, value in pod.items() if any(map(is_template, texts_in(value)))):
         raise ValueError(
             f"a template in the pod's {field} is not supported: "

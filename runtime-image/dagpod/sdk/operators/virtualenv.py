@@ -1,4 +1,4 @@
-"""Operators that call a function in another Python, which gets the function's source and nothing around it."""
+"""Operators that call a function in another Python, which gets its source and nothing around it."""
 
 from __future__ import annotations
 
