@@ -50,10 +50,10 @@ VIEWS = {
 }
 
 _WHEN_SHOWN = """selector => new Promise(resolve => {
-    const look = () => document.querySelector(selector)
-        ? setTimeout(() => resolve(performance.now()))  // Once this frame has been painted.
-        : requestAnimationFrame(look);
-    requestAnimationFrame(look);
+    const afterPaint = () => requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+    const look = () => document.querySelector(selector) && afterPaint();
+    new MutationObserver(look).observe(document, {subtree: true, childList: true, attributes: true});
+    look();
 })"""
 
 
@@ -123,7 +123,7 @@ async def fill_archive(archive: Archive, runs: int, listed: list[str]) -> None:
 
 async def fill(standalone: Standalone, archived: int) -> None:
     listed = [f"pipeline-{number:04}" for number in range(LISTED_DAGS - 3)]
-    about = {"description": "Loads one table into the warehouse", "schedule": "0 3 1 1 *"}
+    about = {"description": "Loads one table into the warehouse", "schedule": "@monthly"}
     dags = [
         dag("grid", GRID_TASKS, layer=20),
         dag("layers", GRAPH_TASKS, layer=25),

@@ -32,7 +32,12 @@ class LinkSignIn:
     sign_in: Literal["link"] = "link"
 
     def __init__(self, client: Client, token: str) -> None:
-        self._client = client
+        cluster = client.cluster
+        self._client = (
+            Client(cluster.with_cached_lists(), client.namespace)
+            if isinstance(cluster, ApiServer)
+            else client
+        )
         self._token = token
 
     def client(self, token: str) -> Client:
@@ -48,7 +53,7 @@ class _KubernetesSignIn:
         self._cluster = cluster
 
     def client(self, token: str) -> Client:
-        return Client(self._cluster.with_token(token), "default")
+        return Client(self._cluster.with_token(token).with_cached_lists(), "default")
 
 
 class TokenSignIn(_KubernetesSignIn):
@@ -64,9 +69,8 @@ ACCESS = web.AppKey[Access]("access")
 
 def _cookie_names(request: web.Request) -> list[str]:
     # A host's ports share their cookies, and two UIs can run side by side on loopback.
-    return [
-        f"dagpod-{request.url.explicit_port or 0}-{part}" for part in range(LONGEST_TOKEN // _COOKIE_LENGTH)
-    ]
+    port = "".join(re.findall(r":([0-9]+)$", request.host))
+    return [f"dagpod-{port}-{part}" for part in range(LONGEST_TOKEN // _COOKIE_LENGTH)]
 
 
 def client_for(request: web.Request, token: str) -> Client:

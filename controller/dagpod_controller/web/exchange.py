@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import orjson
 from aiohttp import web
+from aiohttp.typedefs import Handler
 from pydantic import BaseModel
 
 from dagpod_controller.api import limits
@@ -24,9 +25,13 @@ def to_json(value: object) -> bytes:
 
 
 def answer(value: object, status: int = 200) -> web.Response:
-    body = to_json(value)
-    response = web.Response(body=body, status=status, content_type="application/json")
-    if len(body) > _WORTH_COMPRESSING:
+    return web.Response(body=to_json(value), status=status, content_type="application/json")
+
+
+@web.middleware
+async def compress(request: web.Request, handler: Handler) -> web.StreamResponse:
+    response = await handler(request)
+    if isinstance(response, web.Response) and (response.content_length or 0) > _WORTH_COMPRESSING:
         response.enable_compression()
     return response
 

@@ -28,13 +28,13 @@ class _Site(NamedTuple):
 def _site() -> _Site:
     paths = sorted(path for path in _FOLDER.rglob("*") if path.suffix in _TYPES)
     files = {path.relative_to(_FOLDER).as_posix(): path.read_bytes() for path in paths}
+    files["style.css"] = b"\n".join(files.pop(name) for name in list(files) if name.endswith(".css"))
     static = "/static/" + hashlib.sha256(b"".join(files.values())).hexdigest()[:12]
     # Naming every module spares the browser one round trip for each level of imports.
-    relations = {".css": "stylesheet", ".js": "modulepreload"}
     links = [
-        f'<link rel="{relation}" href="{static}/{name}" />'
+        f'<link rel="modulepreload" href="{static}/{name}" />'
         for name in files
-        if (relation := relations.get(Path(name).suffix)) and name not in _WORKER_MODULES
+        if name.endswith(".js") and name not in _WORKER_MODULES
     ]
     page = Template((_FOLDER / "index.html").read_text()).substitute(
         static=static, links="\n    ".join(links)

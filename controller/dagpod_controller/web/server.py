@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from aiohttp import web
 
 from dagpod_controller.client import Client
-from dagpod_controller.web import guards, pages
+from dagpod_controller.web import exchange, guards, pages
 from dagpod_controller.web.access import ACCESS, LONGEST_TOKEN, Access, LinkSignIn
 from dagpod_controller.web.routes import changes, dags, logs, namespace, runs, session, settings, tasks
 from dagpod_controller.web.routes.dags import FINDINGS, Finding
@@ -28,6 +28,8 @@ def build_app(
 ) -> web.Application:
     """`hosts` are allowed besides loopback's names. `open_routes` need no sign-in."""
     app = web.Application(middlewares=[guards.answer_errors, guards.known_hosts(hosts), guards.same_origin])
+    if access.sign_in != "link":  # On loopback, compressing takes longer than sending.
+        app.middlewares.append(exchange.compress)
     app[ACCESS] = access
     app[FINDINGS] = findings
     app.on_response_prepare.append(guards.add_headers)

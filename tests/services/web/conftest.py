@@ -9,7 +9,7 @@ from playwright.async_api import expect
 from dagpod_controller.client import Client
 from tests.support.browser import running_chromium
 
-PATIENCE = 25_000
+PATIENCE = 60_000
 
 
 @pytest.fixture

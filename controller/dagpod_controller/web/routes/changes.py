@@ -1,6 +1,7 @@
 """A socket that tells a page what changes in its namespace, from watches under the user's own rights.
 
-Each message is `{state, changes}`. The first, `live`, means that no later change will be missed.
+Each message is `{state, changes}`. The first, `live`, means that no later change will be missed: the
+watches start from the same cache that the page's lists are then read from.
 """
 
 import asyncio

@@ -57,7 +57,7 @@ function Namespace({ namespace, path }) {
   useLayoutEffect(() => rights.set(allowed ?? {}), [allowed]);
   useEffect(() => listenForKeys(SECTIONS, showShortcuts), []);
   useEffect(() => {
-    if (state === "live")
+    if (connection.get() === "live")
       visited.set([...new Set([namespace, ...visited.get()])].slice(0, REMEMBERED_NAMESPACES));
   }, [state]);
 

@@ -6,7 +6,9 @@
 import * as d3 from "../vendor/d3-dag.js";
 
 const ROW_GAP = 14;
-const COLUMN_GAP = 56;
+const LANE_GAP = 4;
+const COLUMN_GAP = 52;
+const WIDEST_COLUMN_GAP = 160;
 const PADDING = 18;
 const HEADING = 30;
 const TURN = 28;
@@ -21,11 +23,11 @@ function sugiyama(size) {
   const tidy = size <= TIDY_UP_TO;
   return d3
     .sugiyama()
-    .nodeSize((node) => [node.data.height, 1])
-    .gap([ROW_GAP, 1])
+    .nodeSize((node) => [node.data.height + ROW_GAP - LANE_GAP, 1])
+    .gap([LANE_GAP, 1])
     .layering(tidy ? d3.layeringSimplex() : d3.layeringLongestPath())
     .decross(size <= UNTANGLE_UP_TO ? d3.decrossTwoLayer().passes(4) : d3.decrossDfs())
-    .coord(tidy ? d3.coordSimplex() : d3.coordGreedy());
+    .coord(tidy ? d3.coordSimplex() : d3.coordCenter());
 }
 
 /** Gives `group` its size, its children their places within it, and each of its links a lane. */
@@ -52,8 +54,10 @@ function arrange(group, isRoot) {
   for (const { data, y } of nodes.values())
     widths[columnAt(y)] = Math.max(widths[columnAt(y)] ?? 0, data.width);
   const [margin, top] = isRoot ? [0, 0] : [PADDING, HEADING + PADDING / 2];
-  let right = margin - COLUMN_GAP;
-  const columns = Array.from(widths, (width) => width && [right + COLUMN_GAP, (right += COLUMN_GAP + width)]);
+  // A tall layout has steep edges, which need more room to be told apart.
+  const gap = Math.min(WIDEST_COLUMN_GAP, Math.max(COLUMN_GAP, Math.round(height / 12)));
+  let right = margin - gap;
+  const columns = Array.from(widths, (width) => width && [right + gap, (right += gap + width)]);
   const across = ([y, depth]) => (columns[columnAt(depth)] || []).map((x) => [x, top + y]);
 
   for (const { data, x, y } of nodes.values()) {

@@ -1,16 +1,19 @@
 // Asks the layout worker where the tasks and groups that are in view go.
 
 import { unfolded } from "../lib/groups.js";
-import { useEffect, useMemo, useState } from "../lib/ui.js";
+import { shared, useEffect, useMemo, useState } from "../lib/ui.js";
 
 const NODE_HEIGHT = 46;
 
+const failure = shared(null);
 let worker;
 let requests = 0;
 
 /** Loads the worker, so that it is ready by the time the tasks have arrived. */
 export function startWorker() {
-  worker ??= new Worker(new URL("./layout.js", import.meta.url), { type: "module" });
+  if (worker) return;
+  worker = new Worker(new URL("./layout.js", import.meta.url), { type: "module" });
+  worker.onerror = () => failure.set(new Error("The graph's layout could not be loaded. Reload the page."));
 }
 
 function graphOf(tree, folded) {
@@ -24,7 +27,7 @@ function graphOf(tree, folded) {
     }
     const closed = hiddenIn ?? (folded.has(node.key) ? node.key : undefined);
     const children = node.children?.map((child) => box(child, closed));
-    const width = Math.max(148, Math.min(290, 56 + 7.4 * (node.label?.length ?? 0)));
+    const width = Math.max(160, Math.min(290, 56 + 7.4 * (node.label?.length ?? 0)));
     return {
       key: node.key,
       width: Math.round(width),
@@ -52,5 +55,6 @@ export function usePlacement(tree, folded) {
     };
     worker.postMessage({ id, graph });
   }, [graph]);
-  return result;
+  const error = failure.use();
+  return error ? { error } : result;
 }

@@ -2,7 +2,7 @@
 
 import { useLayoutEffect, useState } from "./ui.js";
 
-const SPARE_ROWS = 8;
+const SPARE_ROWS = 5;
 
 /** The range of `rowHeight`-pixel rows to draw in the scrolling element `ref`. */
 export function useVisibleRows(ref, rowHeight) {

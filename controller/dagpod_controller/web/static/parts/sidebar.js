@@ -85,13 +85,13 @@ export function Shortcuts({ sections }) {
     ["/", "Search"],
     ["t", "Trigger the Dag"],
     ["Esc", "Close the panel"],
-    ["← ↑ ↓ →", "Move in the grid or graph"],
+    ["← ↑ ↓ →", "Grid and graph"],
     ["+ - 0", "Zoom the graph, or fit it"],
     ["?", "This list"],
   ];
   return html`<${Dialog} title="Keyboard shortcuts">
     <dl class="shortcuts">
-      ${keys.map(([keys, what]) => html`<div><dd>${what}</dd><dt>${keys.split(" ").map((key) => html`<kbd>${key}</kbd>`)}</dt></div>`)}
+      ${keys.map(([keys, what]) => html`<div><dt>${what}</dt><dd>${keys.split(" ").map((key) => html`<kbd>${key}</kbd>`)}</dd></div>`)}
     </dl>
   <//>`;
 }

@@ -36,7 +36,11 @@ export function useLogWindow(url, live, following) {
     setState({ ...Object.assign(current, outcome, { busy: false }) });
   }
 
-  const open = (start) => read({ start }, (piece) => [piece]);
+  /** Around `start`, or without one at the end. */
+  async function open(start) {
+    await read({ start }, (piece) => [piece]);
+    if (start > 0) await earlier();
+  }
   const earlier = () =>
     current.busy ||
     read({ end: current.pieces[0].start }, (piece) => [piece, ...current.pieces].slice(0, MOST_PIECES));

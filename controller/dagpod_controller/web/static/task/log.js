@@ -9,6 +9,7 @@ import { useLogWindow } from "./log-window.js";
 
 const NEAR_EDGE = 300;
 const AT_END = 24;
+const CONTEXT_HEIGHT = 60;
 const SEVERITIES = [
   ["severe", /\b(ERROR|CRITICAL|FATAL)\b|^Traceback |^[\w.]*(Error|Exception)\b/],
   ["warning", /\bWARN(ING)?\b/],
@@ -25,22 +26,30 @@ function stretches(text) {
   return found;
 }
 
-function Piece({ text, needle }) {
+function Piece({ start, text, needle }) {
   const draw = () =>
     stretches(text).map(({ severity, text }) => html`<span class=${severity}>${marked(text, needle)}</span>`);
-  return html`<div>${useMemo(draw, [text, needle])}</div>`;
+  return html`<div data-start=${start}>${useMemo(draw, [text, needle])}</div>`;
 }
 
 export function Log({ url, live }) {
   const scroller = useRef();
   const following = useRef(true);
   const [needle, setNeedle] = useState("");
+  const [target, setTarget] = useState({});
   const { pieces, size, error, open, earlier, later } = useLogWindow(url, live, following);
   const [hasEarlier, hasLater] = [pieces?.[0].start > 0, pieces?.at(-1).end < size];
 
   useLayoutEffect(() => {
     if (pieces && following.current) scroller.current.scrollTop = scroller.current.scrollHeight;
   }, [pieces, needle]);
+
+  useLayoutEffect(() => {
+    const piece = scroller.current?.querySelector(`[data-start="${target.start}"]`);
+    if (!piece) return;
+    following.current = false;
+    scroller.current.scrollTop = piece.offsetTop - CONTEXT_HEIGHT;
+  }, [target]);
 
   function onScroll() {
     const { scrollTop, scrollHeight, clientHeight } = scroller.current;
@@ -53,8 +62,7 @@ export function Log({ url, live }) {
   async function jump(start) {
     following.current = start == null;
     await open(start);
-    // Not quite the top: there, the browser would not hold the line in place as earlier ones arrive.
-    if (start != null) requestAnimationFrame(() => scroller.current?.scrollTo(0, start && 1));
+    setTarget({ start });
   }
 
   if (!pieces) return html`<${Loaded} query=${{ error }} />`;
@@ -77,7 +85,7 @@ export function Log({ url, live }) {
     ${needle && html`<${Matches} key=${needle} url=${url} needle=${needle} size=${size} onChoose=${jump} />`}
     <div class="log" ref=${scroller} role="log" aria-live="off" aria-label="Log" tabindex="0" onScroll=${onScroll}>
       ${hasEarlier && html`<button key="earlier" class="quiet" onClick=${earlier}>${formatSize(pieces[0].start)} earlier</button>`}
-      ${pieces.map(({ start, text }) => html`<${Piece} key=${start} text=${text} needle=${needle} />`)}
+      ${pieces.map(({ start, text }) => html`<${Piece} key=${start} start=${start} text=${text} needle=${needle} />`)}
       ${size === 0 && html`<span key="empty" class="muted">${live ? "Waiting for output…" : "The attempt wrote nothing."}</span>`}
     </div>`;
 }
