@@ -12,6 +12,7 @@ BIN := $(abspath $(VENV))/bin
 ENVIRONMENT := $(if $(filter .venv,$(VENV)),.venv/installed)
 TOOLS := .tools/installed
 PROVIDERS := .tools/providers
+PEER := .tools/airflow
 UV := UV_NATIVE_TLS=1 $(BIN)/uv
 SCRIPTS := .ci/run $(shell grep -rlE '^.!/.*sh$$' hack)
 export BUILDER VERSION
@@ -19,7 +20,7 @@ export BUILDER VERSION
 unexport PYTHONDONTWRITEBYTECODE
 export PATH := $(BIN):$(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: help demo test test-services lint crds lock tools images push kind-load kind-up e2e e2e-existing chaos simulate clean
+.PHONY: help demo test test-services lint crds lock tools images push kind-load kind-up e2e e2e-existing chaos simulate bench clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -78,6 +79,12 @@ chaos: $(TOOLS) images ## Run tasks on the private cluster while its parts are k
 simulate: $(ENVIRONMENT) ## Run the controller through seeded faults: make simulate SEEDS=10000
 	$(BIN)/python -m tests.simulation --seeds $(SEEDS)
 
+bench: $(TOOLS) images $(PEER)/installed dist/peer-airflow.tar ## Take every figure of docs/performance.md. Needs root
+	hack/with-cluster dist/images/*.tar dist/peer-airflow.tar -- $(BIN)/python -m benchmarks.pods --airflow
+	$(BIN)/python -m benchmarks.cli $(PEER)/bin/python
+	$(BIN)/python -m benchmarks.ui
+	$(BIN)/python -m benchmarks.control_plane
+
 clean: ## Remove what the other targets made
 	rm -rf .venv .tools dist
 
@@ -96,3 +103,11 @@ $(PROVIDERS)/installed: pyproject.toml tests/services/providers/requirements.txt
 	$(BIN)/python -m venv $(PROVIDERS)
 	$(UV) pip install --quiet --python $(PROVIDERS) --editable . --requirement tests/services/providers/requirements.txt
 	@touch $@
+
+$(PEER)/installed: benchmarks/airflow/Dockerfile | $(TOOLS)
+	$(BIN)/python -m venv $(PEER)
+	$(PEER)/bin/pip install --quiet $$(grep -o "apache-airflow==[0-9.]*" $<)
+	@touch $@
+
+dist/peer-airflow.tar: $(wildcard benchmarks/airflow/*)
+	hack/images peer

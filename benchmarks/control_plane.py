@@ -1,0 +1,207 @@
+"""The control plane alone, with a node that finishes pods at once: `python -m benchmarks.control_plane
+[CASE…]`.
+"""
+
+import asyncio
+import sys
+import time
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime, timedelta
+
+import uvloop
+
+from benchmarks import common
+from benchmarks.common import new_dag, new_namespace, new_run, percentile, show, states, time_run
+from benchmarks.instant_node import EXITED, InstantNode
+from benchmarks.rig import Rig, fresh_rig
+from dagpod_controller.api.base import Json
+from dagpod_controller.cluster.background import in_background
+from dagpod_controller.cluster.interface import BACKFILLS, DAGS, PODS, RUNS, key_of
+from dagpod_controller.store.blobs import each
+
+CASES: dict[str, Callable[[Rig], Awaitable[None]]] = {}
+
+
+def case(function: Callable[[Rig], Awaitable[None]]) -> Callable[[Rig], Awaitable[None]]:
+    CASES[function.__name__] = function
+    return function
+
+
+async def _bare_rate(rig: Rig, count: int = 3000) -> float:
+    """Cycles a second of what any engine has to ask for: create, status, release and delete."""
+    cluster, namespace = rig.cluster, await new_namespace(rig.cluster)
+    spec = {"restartPolicy": "Never", "containers": [{"name": "task", "image": "none"}]}
+
+    async def cycle(number: int) -> None:
+        metadata = {"namespace": namespace, "name": f"bare-{number}", "finalizers": ["dagpod.io/bare"]}
+        pod = await cluster.create(PODS, {"metadata": metadata, "spec": spec})
+        await cluster.patch_status(PODS, key_of(pod), pod["metadata"]["uid"], EXITED)
+        await cluster.patch(PODS, key_of(pod), {"metadata": {"finalizers": None}})
+        await cluster.delete(PODS, key_of(pod))
+
+    began = time.monotonic()
+    await each(cycle, range(count))
+    return count / (time.monotonic() - began)
+
+
+async def _handoffs(rig: Rig, count: int) -> str:
+    namespace = await new_namespace(rig.cluster)
+    node = InstantNode(rig.cluster, namespace)
+    async with in_background(node.run()):
+        await time_run(rig.cluster, namespace, await new_dag(rig.cluster, namespace, common.chain(count)))
+    median, p99 = (percentile(node.handoffs, share) * 1000 for share in (0.5, 0.99))
+    return f"{median:.0f} ms at the median, {p99:.0f} ms at p99"
+
+
+async def _timed(rig: Rig, tasks: list[Json], **spec: object) -> tuple[float, int]:
+    """The seconds that a run takes, and the bytes of status that it writes."""
+    dag = await new_dag(rig.cluster, rig.namespace, tasks, **spec)
+    began = time.monotonic()
+    sizes = await states(rig.cluster, await new_run(rig.cluster, rig.namespace, dag))
+    return time.monotonic() - began, sum(sizes)
+
+
+async def _until_runs(rig: Rig, version: str, count: int, counts: Callable[[Json], bool]) -> None:
+    seen = set()
+    async for change in rig.cluster.watch(RUNS, rig.namespace, version):
+        if counts(change.body):
+            seen.add(change.body["metadata"]["uid"])
+        if len(seen) == count:
+            return
+
+
+def _succeeded(run: Json) -> bool:
+    return bool(run["status"].get("phase") == "Succeeded")
+
+
+@case
+async def handoff(rig: Rig) -> None:
+    await asyncio.sleep(2)
+    show("Controller memory, idle", f"{rig.memory:.0f} MiB", "130 MiB")
+    show("From an outcome to the next pod", await _handoffs(rig, 200), "25 ms, 100 ms")
+    await new_run(
+        rig.cluster, rig.namespace, await new_dag(rig.cluster, rig.namespace, common.fan_out(10_000))
+    )
+    await asyncio.sleep(1)
+    show("The same, beside a 10,000-way fan-out", await _handoffs(rig, 200), "250 ms at p99")
+
+
+@case
+async def fan_out(rig: Rig) -> None:
+    bare = await _bare_rate(rig)
+    rate = 10_000 / (await _timed(rig, common.fan_out(10_000)))[0]
+    show(
+        "A 10,000-way fan-out",
+        f"{rate:.0f} tasks a second, {rate / bare:.0%} of {bare:.0f} bare cycles",
+        "40%",
+    )
+
+
+@case
+async def one_task_runs(rig: Rig, count: int = 2000) -> None:
+    dags = [await new_dag(rig.cluster, rig.namespace, common.chain(1)) for _ in range(10)]
+    _, version = await rig.cluster.list(RUNS, rig.namespace)
+    began = time.monotonic()
+    creating = each(lambda number: new_run(rig.cluster, rig.namespace, dags[number % 10]), range(count))
+    await asyncio.gather(creating, _until_runs(rig, version, count, _succeeded))
+    show("One-task runs", f"{count / (time.monotonic() - began) * 60:,.0f} a minute", "4,200")
+
+
+async def _growth(rig: Rig, what: str, shape: Callable[[int], list[Json]], count: int) -> None:
+    (small, few), memory = await _timed(rig, shape(count // 10)), rig.memory
+    large, many = await _timed(rig, shape(count))
+    figure = f"{large:.0f} s; {large / small:.1f}x the time and {many / few:.1f}x the status bytes of a tenth"
+    show(f"{count:,} {what}", f"{figure}; {memory:.0f} then {rig.memory:.0f} MiB", "12x; 400 MiB")
+
+
+@case
+async def declared(rig: Rig) -> None:
+    await _growth(rig, "declared tasks in random layers", lambda count: common.layers(count, 50, 3), 5000)
+
+
+@case
+async def long_chain(rig: Rig) -> None:
+    await _growth(rig, "tasks in a chain", common.chain, 5000)
+
+
+@case
+async def mapped(rig: Rig) -> None:
+    await _growth(rig, "mapped tasks", common.fan_out, 100_000)
+
+
+@case
+async def endurance(rig: Rig) -> None:
+    memory = []
+    for _ in range(10):
+        await _timed(rig, common.fan_out(20_000))
+        memory.append(f"{rig.memory:.0f}")
+    show("Controller memory after each 20,000 of 200,000 tasks", f"{', '.join(memory)} MiB", "flat")
+
+
+@case
+async def scheduled(rig: Rig) -> None:
+    cluster, namespace = rig.cluster, rig.namespace
+    far = f"0 0 1 {(datetime.now(UTC).month + 5) % 12 + 1} *"
+    await each(lambda _: new_dag(cluster, namespace, common.chain(5), schedule=far), range(4000))
+    due = (datetime.now(UTC) + timedelta(seconds=120)).replace(microsecond=0)
+    once = {"schedule": f"{due.minute} {due.hour} * * * {due.second}", "timetable": "Trigger"}
+    await each(lambda _: new_dag(cluster, namespace, common.chain(1), **once), range(1000))
+    while any("conditions" not in dag["status"] for dag in (await cluster.list(DAGS, namespace)).items):  # noqa: ASYNC110
+        await asyncio.sleep(2)
+    show("5,000 scheduled Dags: ready after a restart", f"{await rig.restart():.1f} s", "15 s")
+    await asyncio.sleep(10)
+    before = rig.cpu_seconds
+    await asyncio.sleep(60)
+    show(
+        "The same, idle",
+        f"{(rig.cpu_seconds - before) / 60:.1%} of a core; {rig.memory:.0f} MiB",
+        "2%; 400 MiB",
+    )
+    assert datetime.now(UTC) < due
+    await _until_runs(rig, (await cluster.list(RUNS, namespace)).version, 1000, lambda run: True)
+    show(
+        "The same: 1,000 due at once all have runs",
+        f"{(datetime.now(UTC) - due).total_seconds():.1f} s",
+        "10 s",
+    )
+
+
+@case
+async def other_shapes(rig: Rig) -> None:
+    cluster, namespace = rig.cluster, rig.namespace
+    show(
+        "1,000 tasks in 10 fully joined layers",
+        f"{(await _timed(rig, common.layers(1000, 100, 100)))[0]:.1f} s",
+    )
+
+    waits = common.side_by_side(1000, {"sensor": {"time": {"wait": "5s"}}})
+    show("1,000 sensors that each wait 5 s", f"{(await _timed(rig, waits))[0]:.1f} s")
+
+    run = await new_run(
+        cluster, namespace, await new_dag(cluster, namespace, common.chain(5000, {"empty": {}}))
+    )
+    await states(cluster, run)
+    began = time.monotonic()
+    await states(
+        cluster, await cluster.patch(RUNS, key_of(run), {"spec": {"interventions": [{"action": "Clear"}]}})
+    )
+    show("Clearing and redoing 5,000 empty tasks", f"{time.monotonic() - began:.1f} s")
+
+    dag = await new_dag(cluster, namespace, common.chain(3), schedule="@daily", suspend=True)
+    _, version = await cluster.list(RUNS, namespace)
+    began, year = time.monotonic(), {"dagName": dag, "startDate": "2025-01-01", "endDate": "2025-12-31"}
+    await cluster.create(BACKFILLS, {"metadata": {"namespace": namespace, "name": "year"}, "spec": year})
+    await _until_runs(rig, version, 365, lambda run: run["spec"]["dagName"] == dag and _succeeded(run))
+    show("A year's backfill of 3 daily tasks", f"{time.monotonic() - began:.1f} s")
+
+
+async def main(names: list[str]) -> None:
+    if unknown := set(names) - CASES.keys():
+        sys.exit(f"no such case: {', '.join(unknown)}. There are: {', '.join(CASES)}")
+    for name in names or CASES:
+        async with fresh_rig() as rig:
+            await CASES[name](rig)
+
+
+if __name__ == "__main__":
+    uvloop.run(main(sys.argv[1:]))

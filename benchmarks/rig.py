@@ -1,0 +1,91 @@
+"""A real API server, the controller as its own process with default settings, and an instant node."""
+
+import asyncio
+import sys
+import tempfile
+import time
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from pathlib import Path
+
+import aiohttp
+import psutil
+
+from benchmarks.common import new_namespace
+from dagpod_controller.cluster.api_server import ApiServer
+from dagpod_controller.local.control_plane import ControlPlane, free_port
+from dagpod_controller.local.programs import programs_folder
+from dagpod_controller.local.session import local_settings
+
+
+@asynccontextmanager
+async def _process(
+    *arguments: str | Path, env: dict[str, str] | None = None
+) -> AsyncIterator[asyncio.subprocess.Process]:
+    process = await asyncio.create_subprocess_exec(
+        sys.executable,
+        "-m",
+        *arguments,
+        env=env,
+        stdout=asyncio.subprocess.PIPE,
+    )
+    try:
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            process.terminate()
+        await process.wait()
+
+
+class Rig:
+    def __init__(self, plane: ControlPlane, cluster: ApiServer, namespace: str) -> None:
+        self.cluster = cluster
+        self.kubeconfig = plane.kubeconfig
+        self.namespace = namespace
+        """The instant node serves this one."""
+        self._folder = plane.folder
+        self._running = AsyncExitStack()
+
+    @property
+    def memory(self) -> float:
+        """The controller's resident memory, in MiB."""
+        return self._controller.memory_info().rss / 2**20
+
+    @property
+    def cpu_seconds(self) -> float:
+        return sum(self._controller.cpu_times()[:2])
+
+    async def restart(self) -> float:
+        """The seconds from starting the process until it is ready."""
+        await self.stop()
+        port, file = free_port(), self._folder / "settings.json"
+        file.write_text(local_settings(self._folder, metrics_port=port).model_dump_json())
+        began = time.monotonic()
+        starting = _process(
+            "dagpod_controller.operator", "--settings", file, env={"KUBECONFIG": str(self.kubeconfig)}
+        )
+        self._controller = psutil.Process((await self._running.enter_async_context(starting)).pid)
+        async with aiohttp.ClientSession() as http, asyncio.timeout(120):
+            while True:
+                with suppress(aiohttp.ClientError):
+                    async with http.get(f"http://127.0.0.1:{port}/readyz", raise_for_status=True):
+                        return time.monotonic() - began
+                await asyncio.sleep(0.05)
+
+    async def stop(self) -> None:
+        await self._running.aclose()
+
+
+@asynccontextmanager
+async def fresh_rig() -> AsyncIterator[Rig]:
+    with tempfile.TemporaryDirectory() as folder:
+        plane = ControlPlane(Path(folder), await programs_folder(print))
+        async with plane.run() as cluster:
+            rig = Rig(plane, cluster, await new_namespace(cluster))
+            async with _process("benchmarks.instant_node", plane.kubeconfig, rig.namespace) as node:
+                assert node.stdout and await node.stdout.readline()
+                try:
+                    await rig.restart()
+                    yield rig
+                finally:
+                    await rig.stop()
