@@ -43,7 +43,7 @@ function AttemptPicker({ attempts, number }) {
 }
 
 function Reason({ state }) {
-  if (!state?.message && (!state?.reason || state.phase === "Succeeded")) return null;
+  if (!state?.message && (!state?.reason || [state.reason, "Succeeded"].includes(state.phase))) return null;
   const tone = { Failed: "bad", Retrying: "warn", UpstreamFailed: "warn" }[state.phase] ?? "plain";
   return html`<${Notice} tone=${tone} title=${state.reason}>${state.message}<//>`;
 }

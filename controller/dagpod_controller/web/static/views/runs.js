@@ -85,7 +85,7 @@ export function SlaMisses() {
     </span>`,
     State: (run) => html`<${Badge} phase=${run.phase} />`,
     "Clock started": (run) => html`<${Time} at=${run.runAfter} />`,
-    Took: (run) => html`<${Elapsed} start=${run.runAfter} end=${run.endTime} />`,
+    Elapsed: (run) => html`<${Elapsed} start=${run.runAfter} end=${run.endTime} />`,
   };
   const empty = html`<${Empty} icon="sla" title="No SLA has been missed">
     Set <code>sla</code> on a Dag or a task, and whatever is not done by its deadline shows here.
