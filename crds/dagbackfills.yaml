@@ -71,7 +71,7 @@ spec:
                 pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]+)?)? ?(Z|[+-][0-9:]+)?)?$
                 type: string
               endDate:
-                description: The latest logical date. Runs that were not due when the backfill began are left to the schedule.
+                description: The latest logical date, or a whole day. Runs that are not due yet are left to the schedule.
                 maxLength: 64
                 pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]+)?)? ?(Z|[+-][0-9:]+)?)?$
                 type: string

@@ -1,8 +1,13 @@
 """DagBackfills, through the controller."""
 
+from datetime import UTC, datetime
+
 import pytest
 
+from dagpod_controller.api.backfill import BackfillSpec
+from dagpod_controller.api.dag import DagSpec
 from dagpod_controller.cluster.interface import BACKFILLS, DAGS, RUNS, Key, Unavailable
+from dagpod_controller.engine.backfill import backfill_dates
 from tests.schedule.world import TEN_MINUTES
 from tests.support.waiting import eventually
 
@@ -34,6 +39,17 @@ async def test_every_due_date_gets_a_run_with_the_chosen_tasks_and_conf(world):
     assert run["metadata"]["labels"] == {"dagpod.io/dag": "etl", "dagpod.io/backfill": "refill"}
     assert run["spec"].items() >= {"runType": "Backfill", "conf": {"full": True}, "slaExempt": True}.items()
     assert (list(run["status"]["tasks"]), run["status"]["dataIntervalEnd"]) == (["b"], "2027-01-02T15:00:00Z")
+
+
+@pytest.mark.parametrize(("day", "hours"), [("2026-03-28", 24), ("2026-03-29", 23), ("2026-10-25", 25)])
+def test_the_last_day_is_included_whole_in_the_dags_zone(day, hours):
+    dag = DagSpec(schedule="@hourly", time_zone="Europe/Berlin", tasks=[])
+    now = datetime(2027, 1, 1, tzinfo=UTC)
+
+    def count(start, end):
+        return len(backfill_dates(dag, BackfillSpec(dag_name="etl", start_date=start, end_date=end), now))
+
+    assert (count(day, day), count(f"{day}T22:00", day), count(day, f"{day}T00:00")) == (hours, 2, 1)
 
 
 async def test_ten_years_of_hours_go_a_few_at_a_time_and_leave_room_for_the_schedule(world):

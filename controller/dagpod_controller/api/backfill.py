@@ -23,7 +23,7 @@ class BackfillSpec(Model):
     start_date: Moment
     """The earliest logical date. One that states no offset is in the Dag's time zone."""
     end_date: Moment
-    """The latest logical date. Runs that were not due when the backfill began are left to the schedule."""
+    """The latest logical date, or a whole day. Runs that are not due yet are left to the schedule."""
     max_active_runs: int = Field(10, ge=1, le=MOST_ACTIVE_RUNS)
     """How many of the backfill's runs are active at once. The Dag's own limit does not count them."""
     tasks: list[str] = Field([], max_length=limits.TASKS)

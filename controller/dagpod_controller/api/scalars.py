@@ -56,6 +56,17 @@ def parse_moment(text: str, zone: tzinfo = UTC) -> datetime:
         ) from None
 
 
+def is_day(text: str) -> bool:
+    """Whether a moment states no time."""
+    return len(text) <= len("2027-01-31")
+
+
+def parse_logical_date(text: str, zone: tzinfo) -> datetime:
+    """`ds` is in UTC, so a day starts no earlier than it does there: its `ds` is then the day as written."""
+    moment = parse_moment(text, zone)
+    return max(moment, parse_moment(text)) if is_day(text) else moment
+
+
 def _checked_moment(text: str) -> str:
     parse_moment(text)
     return text

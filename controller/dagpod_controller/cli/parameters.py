@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import click
 
 from dagpod_controller.api.base import Json
-from dagpod_controller.api.scalars import parse_moment
+from dagpod_controller.api.scalars import is_day, parse_moment
 from dagpod_controller.cli import completing
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -32,7 +32,7 @@ def moment(text: str) -> str:
 
     parse_moment(text := text.strip())
     stated = datetime.fromisoformat(text)
-    return stated.date().isoformat() if len(text) <= len("2027-01-31") else stated.isoformat()
+    return stated.date().isoformat() if is_day(text) else stated.isoformat()
 
 
 def resource_name(text: str) -> str:
@@ -123,6 +123,6 @@ range_options = together(
         "end",
         type=moment,
         metavar="DATE",
-        help="The latest logical date. A day stands for its 00:00.",
+        help="The latest logical date. A day is included whole.",
     ),
 )

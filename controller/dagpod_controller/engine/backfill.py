@@ -50,7 +50,7 @@ def action_for(redo: Redo, phase: str | None) -> Action:
 
 
 def _range_of(timetable: Timetable, spec: BackfillSpec, now: datetime) -> tuple[datetime, datetime]:
-    start, end = read_range(spec.start_date, spec.end_date, timetable.zone)
+    start, end = read_range(spec.start_date, spec.end_date, timetable.zone, whole_days=True)
     return start or now, min(end or now, now)
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from dagpod_controller.api.dag import DagSpec
-from dagpod_controller.api.scalars import parse_duration, parse_moment
+from dagpod_controller.api.scalars import is_day, parse_duration, parse_moment
 from dagpod_controller.engine.cron import Cron
 from dagpod_controller.engine.zones import SECOND, find_zone
 
@@ -125,8 +125,10 @@ def _cadence(schedule: str, zone: tzinfo) -> Cron | Every:
         raise ValueError(f"{schedule!r} {error}") from None
 
 
-def read_range(start: str | None, end: str | None, zone: tzinfo) -> tuple[datetime | None, datetime | None]:
-    """Reads a `startDate` and an `endDate`."""
+def read_range(
+    start: str | None, end: str | None, zone: tzinfo, *, whole_days: bool = False
+) -> tuple[datetime | None, datetime | None]:
+    """Reads a `startDate` and an `endDate`. An end that is a day means its midnight, unless `whole_days`."""
     moments = []
     for field, text in (("startDate", start), ("endDate", end)):
         try:
@@ -134,6 +136,9 @@ def read_range(start: str | None, end: str | None, zone: tzinfo) -> tuple[dateti
         except ValueError as error:
             raise ScheduleError(field, str(error)) from None
     first, last = moments
+    if whole_days and end and last and is_day(end) and last < LATEST:
+        morrow = datetime.fromisoformat(end) + timedelta(days=1)
+        last = morrow.replace(tzinfo=zone).astimezone(UTC) - timedelta.resolution
     if first and last and last < first:
         raise ScheduleError("endDate", f"the end date {end} is before the start date {start}")
     return first, last
