@@ -11,6 +11,8 @@ BACKFILL_LABEL = "dagpod.io/backfill"
 
 ACTOR_ANNOTATION = "dagpod.io/actor"
 """Who triggered a run, as the client that created it says."""
+ARCHIVED_ANNOTATION = "dagpod.io/archived"
+"""On a DagRun that a client has read from the store. It is never in the cluster."""
 RESTORED_ANNOTATION = "dagpod.io/restored-from"
 """On a new DagRun: the history id of the archived run that it continues."""
 

@@ -5,15 +5,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from dagpod_controller.api import limits
 from dagpod_controller.api.base import Json
 from dagpod_controller.api.dag import DagSpec
-from dagpod_controller.api.names import RESTORED_ANNOTATION
 from dagpod_controller.api.run import Intervention
 from dagpod_controller.api.run_status import RunStatus
 from dagpod_controller.client.dags import Dags
 from dagpod_controller.client.errors import ClientError
-from dagpod_controller.client.runs import Runs, is_archived, live_annotations, require_tasks
+from dagpod_controller.client.runs import Runs, is_archived, require_tasks
 from dagpod_controller.client.session import Session, winning_races
 from dagpod_controller.cluster.interface import DAGS, RUNS, Conflict, NotFound
-from dagpod_controller.store.summary import LONGEST_PAGE, RunQuery, RunSummary, history_id_of
+from dagpod_controller.store.summary import LONGEST_PAGE, RunQuery, RunSummary, history_id_of, restored
 
 if TYPE_CHECKING:
     from dagpod_controller.engine.plan import Plan
@@ -48,7 +47,8 @@ class Interventions:
     ) -> list[Preview]:
         """The runs from one logical date to another that it would touch, oldest first.
 
-        Dates that state no offset are in the Dag's time zone. Give each to `apply`, with its history id.
+        Dates that state no offset are in the Dag's time zone, and a last day is included whole.
+        Give each run to `apply`, with its history id.
         """
         from dagpod_controller.engine.timetable import ScheduleError, read_range, timetable_of
 
@@ -56,7 +56,7 @@ class Interventions:
         name, latest = body["metadata"]["name"], _checked(body)
         require_tasks(intervention.tasks, [task.id for task in latest.tasks], f"the Dag {name}")
         try:
-            since, until = read_range(start, end, timetable_of(latest).zone)
+            since, until = read_range(start, end, timetable_of(latest).zone, whole_days=True)
         except ScheduleError as error:
             raise ClientError(str(error)) from None
         previews = []
@@ -101,11 +101,7 @@ class Interventions:
         name, history_id = run["metadata"]["name"], history_id_of(run)
         if (other := await self._session.find(RUNS, name)) and history_id_of(other) != history_id:
             raise ClientError(f"the archived run {name} cannot be continued while a later run has its name")
-        metadata = self._session.key(name)._asdict() | {
-            "labels": run["metadata"].get("labels", {}),
-            "annotations": live_annotations(run) | {RESTORED_ANNOTATION: history_id},
-        }
-        return await self._session.cluster.create(RUNS, {"metadata": metadata, "spec": run["spec"] | changes})
+        return await self._session.cluster.create(RUNS, restored(run, self._session.namespace, changes))
 
 
 def _takes_latest(intervention: Intervention) -> bool:

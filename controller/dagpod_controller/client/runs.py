@@ -8,7 +8,7 @@ from dagpod_controller.api import limits
 from dagpod_controller.api.base import Json
 from dagpod_controller.api.dag import DagSpec
 from dagpod_controller.api.folding import unfold
-from dagpod_controller.api.names import READER_SECRET
+from dagpod_controller.api.names import ARCHIVED_ANNOTATION, READER_SECRET
 from dagpod_controller.api.run import RunSpec
 from dagpod_controller.api.run_status import Phase
 from dagpod_controller.client.dags import Dags
@@ -22,7 +22,6 @@ from dagpod_controller.store.blobs import each
 from dagpod_controller.store.reader_protocol import MOST_CELL_RUNS, Cell, cells_of
 from dagpod_controller.store.summary import RunPage, RunQuery, RunSummary, history_id_of, is_finished
 
-_ARCHIVED_ANNOTATION = "dagpod.io/archived"
 _UNFINISHED = [f"status.phase!={phase}" for phase in (Phase.SUCCEEDED, Phase.FAILED, Phase.CANCELLED)]
 _RECONNECT_SECONDS = 1
 _RECONNECTS = 120
@@ -30,15 +29,7 @@ _RECONNECTS = 120
 
 def is_archived(run: Json) -> bool:
     """Whether a run came from the store, and is no longer in the cluster."""
-    return _ARCHIVED_ANNOTATION in run["metadata"].get("annotations", {})
-
-
-def live_annotations(run: Json) -> dict[str, str]:
-    return {
-        key: text
-        for key, text in run["metadata"].get("annotations", {}).items()
-        if key != _ARCHIVED_ANNOTATION
-    }
+    return ARCHIVED_ANNOTATION in run["metadata"].get("annotations", {})
 
 
 class Grid(NamedTuple):
@@ -101,7 +92,7 @@ class Runs:
             return None
         if run:
             run["metadata"]["namespace"] = self._session.namespace
-            run["metadata"].setdefault("annotations", {})[_ARCHIVED_ANNOTATION] = "true"
+            run["metadata"].setdefault("annotations", {})[ARCHIVED_ANNOTATION] = "true"
         return run
 
     async def watch(self, name: str) -> AsyncIterator[Json]:

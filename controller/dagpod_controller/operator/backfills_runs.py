@@ -6,7 +6,7 @@ from datetime import datetime
 from dagpod_controller.api import limits
 from dagpod_controller.api.backfill import BackfillRun, DagBackfill
 from dagpod_controller.api.base import Json
-from dagpod_controller.api.names import ACTOR_ANNOTATION, BACKFILL_LABEL, RESTORED_ANNOTATION, label_value
+from dagpod_controller.api.names import ACTOR_ANNOTATION, BACKFILL_LABEL, label_value
 from dagpod_controller.api.run import Intervention
 from dagpod_controller.cluster.interface import RUNS, Conflict, Key, key_of
 from dagpod_controller.engine.backfill import Outcome, outcome_of
@@ -14,7 +14,7 @@ from dagpod_controller.engine.schedule_runs import is_active
 from dagpod_controller.engine.timetable import Timetable
 from dagpod_controller.operator.dags_runs import create_run, find_runs, live_runs
 from dagpod_controller.operator.shared import Shared
-from dagpod_controller.store.summary import history_id_of
+from dagpod_controller.store.summary import restored
 
 
 @dataclass(frozen=True)
@@ -84,14 +84,15 @@ class BackfillRuns:
         return await self._patch(run, metadata, self._redone(run))
 
     async def _restore(self, run: Json, dag: Json) -> Json:
-        metadata = run["metadata"]
+        body = restored(run, self.backfill.metadata.namespace, self._redone(run))
+        metadata = body["metadata"]
         return await create_run(
             self.shared,
             dag,
             metadata["name"],
-            run["spec"] | self._redone(run),
-            labels=metadata.get("labels", {}) | self._label,
-            annotations=metadata.get("annotations", {}) | {RESTORED_ANNOTATION: history_id_of(run)},
+            body["spec"],
+            labels=metadata["labels"] | self._label,
+            annotations=metadata["annotations"],
         )
 
     def _redone(self, run: Json) -> Json:

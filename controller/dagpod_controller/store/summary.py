@@ -7,7 +7,12 @@ from typing import Self
 from pydantic import AwareDatetime, ConfigDict, Field
 
 from dagpod_controller.api.base import Json, Model, Name
-from dagpod_controller.api.names import ACTOR_ANNOTATION, BACKFILL_LABEL, RESTORED_ANNOTATION
+from dagpod_controller.api.names import (
+    ACTOR_ANNOTATION,
+    ARCHIVED_ANNOTATION,
+    BACKFILL_LABEL,
+    RESTORED_ANNOTATION,
+)
 from dagpod_controller.api.run import RunType
 from dagpod_controller.api.run_status import FINISHED, Phase
 from dagpod_controller.api.scalars import parse_moment
@@ -30,8 +35,17 @@ def moment_of(digits: str) -> datetime:
 def history_id_of(run: Json) -> str:
     """Also for a run that the controller has not seen yet."""
     metadata = run["metadata"]
-    restored = metadata.get("annotations", {}).get(RESTORED_ANNOTATION)
-    return str(run.get("status", {}).get("historyId") or restored or metadata["uid"])
+    continued = metadata.get("annotations", {}).get(RESTORED_ANNOTATION)
+    return str(run.get("status", {}).get("historyId") or continued or metadata["uid"])
+
+
+def restored(run: Json, namespace: str, changes: Json) -> Json:
+    """The DagRun to create so that an archived run goes on, with these changes to its spec."""
+    metadata = run["metadata"]
+    annotations = metadata.get("annotations", {}) | {RESTORED_ANNOTATION: history_id_of(run)}
+    annotations.pop(ARCHIVED_ANNOTATION, None)
+    kept = {"name": metadata["name"], "namespace": namespace, "labels": metadata.get("labels", {})}
+    return {"metadata": kept | {"annotations": annotations}, "spec": run["spec"] | changes}
 
 
 def is_finished(run: Json) -> bool:
