@@ -20,6 +20,10 @@ def test_any_value_arrives_as_text_in_any_place(tmp_path, monkeypatch):
         ("WHERE a = {{ params.x }}", "a", "WHERE a = 'a'"),
         ("SELECT 1 -{{ params.x }}", -1, "SELECT 1 - -1"),
         ("FROM {{ params.x }} JOIN t_{{ params.x }}", "s.eu", "FROM s.eu JOIN t_s.eu"),
+        ("SELECT {{ params.x }} ORDER BY a {{ params.x }}", "desc", "SELECT 'desc' ORDER BY a desc"),
+        ("ORDER BY a DESC, {{ params.x }}, {{ params.x }}", "b", "ORDER BY a DESC, b, b"),
+        ("WHERE \"{{ params.x }}\" = '{{ params.x }}'", "a", "WHERE \"a\" = 'a'"),
+        ("WHERE a BETWEEN 'a' AND {{ params.x }} OR b", "c", "WHERE a BETWEEN 'a' AND 'c' OR b"),
         ("FROM {{ params.x }}", "a; DROP", "FROM 'a; DROP'"),
         ("IN ({{ params.x | join(', ') }})", [1, "b'"], "IN (1, 'b''')"),
         ("IN ('{{ params.x | join(\"', '\") }}')", ["a", "b'"], "IN ('a', 'b''')"),
@@ -36,6 +40,12 @@ def test_a_value_outside_quotes_takes_the_form_that_fits(template, value, query)
 def test_a_value_that_cannot_be_quoted_is_refused(template, language):
     with pytest.raises(TemplateError, match="cannot be kept as data"):
         render(template, language, x="a\\'; --")
+
+
+@pytest.mark.parametrize("condition", ["@ <> 'kept'", "a AND (@ IS NOT NULL)", "NOT @ IN (1)", "a OR @=1"])
+def test_a_column_never_turns_into_a_string_that_matches_every_row(condition):
+    with pytest.raises(TemplateError, match="a column or a string"):
+        render(f"DELETE FROM t WHERE {condition}".replace("@", "{{ params.x }}"), "sqlite", x="state")
 
 
 def test_a_routine_is_one_statement():

@@ -48,9 +48,14 @@ _SYNTAX = {
 }
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _NAME = re.compile(r"\w+(\.\w+)*")
+_SORT_KEYS = r"\bby\s+([\w.\0]+(\s+(asc|desc|\0))?\s*,\s*)*"
+_BEFORE_A_DIRECTION = re.compile(rf"(?i){_SORT_KEYS}[\w.\0?]+\s+\Z")
 _BEFORE_A_NAME = re.compile(
-    r"(?i)\b((?<!distinct )from|join|into|update|table|view|schema|exists|truncate|by)\s+\Z"
+    r"(?i)\b((?<!distinct )from|join|into|update|table|view|schema|exists|truncate)\s+\Z"
+    rf"|{_SORT_KEYS}\Z"
 )
+_BEFORE_A_CONDITION = re.compile(r"(?i)\b(where|having|on|when|and|or|not)\b[\s(]*\Z")
+_COMPARISON = re.compile(r"(?i)\s*([=<>]|!=|(is|in|not|like|ilike|between)\b)")
 _BEFORE_A_BODY = re.compile(r"(?i)\b(do(\s+language\s+\w+)?|as)\s*\Z")
 _HAS_A_BODY = re.compile(r"(?is)\s*create\b[^(]*?\b(trigger|procedure|function|event)\b")
 _NESTING = re.compile(
@@ -131,11 +136,9 @@ def _fill(source: str, values: Iterator[str], language: str) -> str:
             continue
         if kind == "code":
             for hole in re.compile(HOLE).finditer(source, start, end):
-                before, after = (
-                    code[max(hole.start() - 100, 0) : hole.start()],
-                    code[hole.end() : hole.end() + 1],
-                )
-                edits.append((*hole.span(), _bare(next(values), before, after, language)))
+                before = code[max(hole.start() - 100, 0) : hole.start()]
+                following = code[hole.end() : hole.end() + 100]
+                edits.append((*hole.span(), _bare(next(values), before, following, language)))
         elif kind == "dollar":
             is_code = bool(_BEFORE_A_BODY.search(code[max(start - 100, 0) : start]))
             edits.append((start, end, _dollar_quoted(text, values, is_code)))
@@ -144,8 +147,9 @@ def _fill(source: str, values: Iterator[str], language: str) -> str:
     return edited(source, edits)
 
 
-def _bare(value: str, before: str, after: str, language: str) -> str:
+def _bare(value: str, before: str, following: str, language: str) -> str:
     """Outside quotes a value is a number or a string, or a name where only a name can stand."""
+    after = following[:1]
     in_a_name = re.match(r"[\w.]", before[-1:]) or re.match(r"[\w.]", after)
     if _NUMBER.fullmatch(value):
         return f" {value}" if value[0] == "-" and before[-1:] in ("-", HOLE) else value
@@ -155,6 +159,11 @@ def _bare(value: str, before: str, after: str, language: str) -> str:
         if not _NAME.fullmatch(value):
             raise refusal("in an SQL name unless it is letters, digits and `_`", "quote the name, or ")
         return value
+    if value.lower() in ("asc", "desc") and _BEFORE_A_DIRECTION.search(before):
+        return value
+    if _NAME.fullmatch(value) and _BEFORE_A_CONDITION.search(before) and _COMPARISON.match(following):
+        # As a string, a column's name would make the condition hold for every row or for none.
+        raise refusal("where it could be a column or a string", "put the quotes of either around it, or ")
     kind = {"mysql": "escaped", GENERIC: "unknown"}.get(language, "quoted")
     # Spaces keep it from merging with a prefix or a string next to it.
     return (
