@@ -9,6 +9,7 @@ from playwright.async_api import expect
 from dagpod_controller.api.attempt import Attempt, Instance
 from dagpod_controller.cluster.interface import NAMESPACES, Key
 from dagpod_controller.store.root import Store
+from tests.support.clusters import running_standalone
 
 MARKUP = "<img id=planted src=x>"
 
@@ -138,3 +139,19 @@ async def test_no_two_nodes_of_a_random_graph_overlap(page, visit, add_dag, size
     await check(size)
     await page.get_by_role("button", name="a", exact=True).press("Enter")
     await check(1 + sum(not task.get("group", "").startswith("a") for task in tasks))
+
+
+async def test_python_files_show_their_code_and_their_errors(page, tmp_path):
+    (dags := tmp_path / "dags").mkdir()
+    (dags / "etl.py").write_text(
+        'from dagpod import DAG, task\n\nwith DAG("etl"):\n    task(lambda: 1, task_id="a")()\n'
+    )
+    (dags / "broken.py").write_text("from dagpod import DAG\n\n1 / 0\n")
+    with running_standalone(tmp_path / "state", "--dags", dags) as standalone:
+        await page.goto(standalone.address)
+        await expect(page.get_by_role("alert").filter(has_text="broken.py:3")).to_contain_text(
+            "ZeroDivisionError"
+        )
+        await page.get_by_role("link", name="etl", exact=True).click()
+        await page.get_by_role("link", name="Code").click()
+        await expect(page.locator(".code")).to_contain_text('with DAG("etl"):')
