@@ -54,16 +54,21 @@ def add_secret(secret: str) -> None:
         listener(secret)
 
 
-def add_sensitive(value: object, sensitive: bool = False) -> None:
-    """Masks whatever lies under a key with a sensitive name in a JSON value."""
+def sensitive_parts(value: object, sensitive: bool = False) -> Iterator[object]:
+    """The texts and whole numbers that lie under a key with a sensitive name in a JSON value."""
     if isinstance(value, dict):
         for key, item in value.items():
-            add_sensitive(item, sensitive or is_sensitive(key))
+            yield from sensitive_parts(item, sensitive or is_sensitive(key))
     elif isinstance(value, list):
         for item in value:
-            add_sensitive(item, sensitive)
+            yield from sensitive_parts(item, sensitive)
     elif sensitive and type(value) in (str, int):
-        add_secret(str(value))
+        yield value
+
+
+def add_sensitive(value: object, sensitive: bool = False) -> None:
+    for part in sensitive_parts(value, sensitive):
+        add_secret(str(part))
 
 
 def redact(text: str) -> str:

@@ -238,3 +238,10 @@ async def test_a_loopback_reader_is_not_followed_from_a_remote_cluster(api, name
         with pytest.raises(HistoryUnavailable, match="does not answer"):
             await Client(api, namespace).check_history()
         assert calls
+
+
+async def test_a_json_variable_that_holds_a_password_is_kept_secret(client):
+    await client.variables.set_all(
+        {"db": {"logins": [{"password": "hunter22"}]}, "llm": {"max_tokens": 4096}}
+    )
+    assert await client.variables.all() == [("db", None, True), ("llm", '{"max_tokens": 4096}', False)]

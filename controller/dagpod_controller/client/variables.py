@@ -27,6 +27,16 @@ def _as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+def _looks_secret(key: str, text: str) -> bool:
+    """By its name, or by that of a text within its JSON."""
+    from dagpod.masking import is_sensitive, sensitive_parts
+
+    with suppress(ValueError, RecursionError):
+        if any(part and isinstance(part, str) for part in sensitive_parts(json.loads(text))):
+            return True
+    return is_sensitive(key)
+
+
 class Variables:
     def __init__(self, session: Session, audit: Audit) -> None:
         self._plain = Keys(session, CONFIG_MAPS, VARIABLES)
@@ -55,10 +65,8 @@ class Variables:
     async def set_all(self, values: Mapping[str, object], *, secret: bool | None = None) -> None:
         """Takes what `airflow variables export` writes. Nothing is set if any is refused.
 
-        Unless `secret` says, a secret stays one, and a key that Airflow would mask becomes one.
+        Unless `secret` says, a secret stays one, and what Airflow would mask, whole or in part, becomes one.
         """
-        from dagpod.masking import is_sensitive
-
         texts = {key: _as_text(value) for key, value in values.items()}
         for key in texts:
             require_key(key, "variable")
@@ -66,7 +74,7 @@ class Variables:
         hidden = {
             key: text
             for key, text in texts.items()
-            if secret or (secret is None and (key in was_secret or is_sensitive(key)))
+            if secret or (secret is None and (key in was_secret or _looks_secret(key, text)))
         }
         for key, text in hidden.items():
             require_env_value(text, f"the secret variable {key}")

@@ -23,7 +23,7 @@ _file_argument = click.argument("file", type=click.Path(path_type=Path, readable
 _secret_option = click.option(
     "--secret/--plain",
     default=None,
-    help="Keep it in the Secret, or in the ConfigMap. Default: a name that Airflow would mask is secret.",
+    help="Keep it in the Secret, or in the ConfigMap. Default: what Airflow would mask is secret.",
 )
 
 
