@@ -18,7 +18,10 @@ from dagpod.compat import names
 _INSTALLED = ("airflow.providers.", "airflow.example_dags")
 """What is loaded from disk if it is there. Airflow's examples are ordinary DAG files with helpers."""
 _ALWAYS_OURS = "airflow.providers.standard"
-_OURS_FOR_AUTHORS = "airflow.providers.cncf.kubernetes.operators.pod"
+_OURS_FOR_AUTHORS = (
+    "airflow.providers.cncf.kubernetes.operators.pod",
+    "airflow.providers.cncf.kubernetes.operators.kubernetes_pod",
+)
 """Authors get a `container` task. Providers extend the installed class, to start pods in other clusters."""
 
 
@@ -29,7 +32,7 @@ class AirflowFinder(MetaPathFinder):
         if fullname.partition(".")[0] != "airflow":
             return None
         installed = _installed(fullname)
-        if installed and installed.origin and fullname != _OURS_FOR_AUTHORS:
+        if installed and installed.origin and fullname not in _OURS_FOR_AUTHORS:
             if names.is_known(fullname) and isinstance(installed.loader, SourceFileLoader):
                 installed.loader = _CompletingLoader(fullname, installed.origin)
             return installed
@@ -57,10 +60,11 @@ class Facade(ModuleType):
     def __getattr__(self, name: str) -> Any:
         if name == "__all__":
             return names.offered_by(self.__name__)
-        if self.__name__ == _OURS_FOR_AUTHORS and not name.startswith("__"):
+        if self.__name__ in _OURS_FOR_AUTHORS and not name.startswith("__"):
             importer = sys._getframe(1).f_globals.get("__name__", "")
             if importer.startswith("airflow.providers.") or name not in names.offered_by(self.__name__):
-                return getattr(self._providers_own(), name)
+                with suppress(AttributeError):
+                    return getattr(self._providers_own(), name)
         return _attribute(self.__name__, name)
 
     def __call__(self, *args: Any, **kwargs: Any) -> None:

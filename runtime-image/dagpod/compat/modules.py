@@ -76,6 +76,7 @@ RENAMED = {
     "DecoratedMappedOperator": "MappedOperator",
     "OperatorPartial": "PartialOperator",
     "TaskDecorator": "TaskFunction",
+    "AirflowJsonEncoder": "XComEncoder",
     "XCOM_RETURN_KEY": "RETURN_KEY",
     "SET_DURING_EXECUTION": "NOTSET",
     "send_email_smtp": "send_email",

@@ -6,10 +6,12 @@ from collections.abc import Callable, Collection, Mapping
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
+from dagpod import attempt, xcom
 from dagpod.sdk import providers
 from dagpod.sdk.operator import BaseOperator, Context
 
 NEW_SESSION = None
+MAX_XCOM_SIZE = xcom.LIMIT_BYTES
 
 
 class BaseOperatorLink:
@@ -68,8 +70,6 @@ class ProvidersManager:
 
 def get_parsing_context() -> SimpleNamespace:
     """In a pod, the DAG and the task that it runs, so that a factory can make just that one."""
-    from dagpod import attempt
-
     running = attempt.active()
     return SimpleNamespace(
         dag_id=running and running.assignment["dag"]["dagId"],
