@@ -35,7 +35,8 @@ def test_a_value_outside_quotes_takes_the_form_that_fits(template, value, query)
 
 
 @pytest.mark.parametrize(
-    ("template", "language"), [("FROM t_{{ params.x }}", "mysql"), ("'{{ params.x }}'", "sql")]
+    ("template", "language"),
+    [("FROM t_{{ params.x }}", "mysql"), ("'{{ params.x }}'", "sql"), ("{{ params.x }}", "sqlite")],
 )
 def test_a_value_that_cannot_be_quoted_is_refused(template, language):
     with pytest.raises(TemplateError, match="cannot be kept as data"):

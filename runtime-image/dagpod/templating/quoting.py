@@ -26,6 +26,8 @@ def join(pieces: list[Piece], language: str) -> str:
         raise TemplateError("a value holds a NUL character, which neither a shell nor SQL can take")
     source = "".join(HOLE if supplied else text for text, supplied in pieces)
     values = [text for text, supplied in pieces if supplied]
+    if source.strip() == HOLE and len(values[0].split()) > 1:
+        raise refusal("when it is the whole script or query")
     if language == "shell":
         from dagpod.templating import shell
 
