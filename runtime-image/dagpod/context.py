@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 
     Makers = dict[str, Callable[[], Any]]
 
-_SUPPLIED = ("run_id", "task_instance_key_str", "triggering_asset_events", "alert", "exception", "reason")
+_ON_SCHEDULE = ("Scheduled", "Backfill")
+_ASSET_EVENTS = ("triggering_asset_events", "triggering_dataset_events")
+_SUPPLIED = ("run_id", "task_instance_key_str", *_ASSET_EVENTS, "alert", "exception", "reason")
 
 
 class _Pending:
@@ -102,8 +104,8 @@ def context_of(attempt: Attempt) -> Context:
         "macros": partial(import_module, "dagpod.templating.macros"),
         "var": _variables,
         "conn": lambda: _Lookup(import_module("dagpod.connections").Connection.get),
-        "task_instance_key_str": lambda: f"{instance().dag_id}__{instance().task_id}__{run['runId']}",
-        "triggering_asset_events": partial(_asset_events, assignment),
+        "task_instance_key_str": lambda: f"{instance().dag_id}__{instance().task_id}__{_run_key(assignment)}",
+        **dict.fromkeys(_ASSET_EVENTS, partial(_asset_events, assignment)),
         **_dates(assignment),
         **_previous_success(attempt),
     }
@@ -119,7 +121,7 @@ def context_of(attempt: Attempt) -> Context:
     if alert:
         context.update(alert=alert, exception=alert["message"], reason=alert["reason"])
     context.update(attempt.items)
-    context.supplied = {*_SUPPLIED, *attempt.items}
+    context.supplied = {*_SUPPLIED, *(() if assignment.get("literalItems") else attempt.items)}
     return context
 
 
@@ -139,11 +141,20 @@ def arguments_for(
     return {name: context[name] for name in wanted if name in context and name not in taken} | dict(given)
 
 
+def _run_key(assignment: Assignment) -> str:
+    """The run's day, or its id where Airflow 3 would have given it no date."""
+    run, source = assignment["run"], assignment["dag"]["source"] or {}
+    dated = run["runType"] in _ON_SCHEDULE or run["logicalDate"] != run["runAfter"]
+    if dated or source.get("airflowVersion") == 2:
+        return times.parse(run["logicalDate"]).strftime("%Y%m%d")
+    return run["runId"]
+
+
 def _dates(assignment: Assignment) -> Makers:
     run = assignment["run"]
     logical = run["logicalDate"]
     # Airflow 2 gives a run that is not on the schedule its own date as both neighbours.
-    on_schedule = run["runType"] in ("Scheduled", "Backfill")
+    on_schedule = run["runType"] in _ON_SCHEDULE
     before = (on_schedule and assignment["previousLogicalDate"]) or logical
     after = (on_schedule and assignment["nextLogicalDate"]) or logical
 

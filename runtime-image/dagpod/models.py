@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from dagpod.attempt import Attempt
-    from dagpod.protocol import Assignment
+    from dagpod.protocol import Assignment, DagInfo
 
 _RUN_TYPES = {
     "Manual": "manual",
@@ -82,6 +82,9 @@ class DagRun:
         wanted = [state] if isinstance(state, str) else list(state or ())
         return [instance for instance in instances if not wanted or instance.state in wanted]
 
+    def get_dag(self) -> Any:
+        return self._attempt.context["dag"]
+
     def get_task_instance(self, task_id: str) -> TaskInstance | None:
         return next((instance for instance in self.get_task_instances() if instance.task_id == task_id), None)
 
@@ -105,7 +108,6 @@ class TaskInstance:
         self.run_id = assignment["run"]["runId"]
         self.map_index: int = entry.get("index", -1)
         self.try_number: int = entry.get("attempts", 0)
-        self.max_tries: int = assignment["task"].get("retries") or 0
         self.state = _STATES.get(entry.get("phase", ""))
         self.hostname = os.uname().nodename
         self.log_url = assignment["alert"]["link"] if assignment["alert"] else ""
@@ -131,7 +133,27 @@ class TaskInstance:
 
     @cached_property
     def task(self) -> Any:
-        return self._attempt.context["task"]
+        context = self._attempt.context
+        own = context["task"]
+        return own if own.task_id == self.task_id else context["dag"].get_task(self.task_id)
+
+    @cached_property
+    def max_tries(self) -> int:
+        return int(self.task.retries or 0)
+
+    @property
+    def operator(self) -> str:
+        return str(self.task.task_type)
+
+    @property
+    def pool(self) -> str:
+        return self.task.pool or "default_pool"
+
+    @property
+    def log(self) -> Any:
+        import logging
+
+        return logging.getLogger("airflow.task")
 
     @property
     def dag_run(self) -> Any:
@@ -211,7 +233,7 @@ class Dag:
         self._zone = dag["timeZone"]
         self.dag_id = dag["dagId"]
         self.description = dag["description"]
-        self.owner = dag["owner"]
+        self.owner = _owner(dag)
         self.tags = dag["tags"]
         self.schedule = self.schedule_interval = dag["schedule"]
         self.params = assignment["params"]
@@ -226,13 +248,18 @@ class Dag:
         return f"<DAG: {self.dag_id}>"
 
 
+def _owner(dag: DagInfo) -> str | None:
+    """A Python file's Dag leaves out the owner that operators have by default."""
+    return dag["owner"] or ("airflow" if dag["source"] else None)
+
+
 def task_of(assignment: Assignment) -> SimpleNamespace:
     """What a task knows of itself where it was written in YAML."""
     task, alert = assignment["task"], assignment["alert"]
     return SimpleNamespace(
         task_id=(alert and alert["task"]) or assignment["taskId"],
         dag_id=assignment["dag"]["dagId"],
-        owner=task.get("owner") or assignment["dag"]["owner"],
+        owner=task.get("owner") or _owner(assignment["dag"]),
         retries=task.get("retries") or 0,
         trigger_rule=task.get("triggerRule") or "all_success",
         pool=task.get("pool"),

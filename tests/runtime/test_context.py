@@ -1,0 +1,53 @@
+"""Names of a task's context whose values Airflow's files count on."""
+
+import pytest
+
+from dagpod.attempt import Attempt
+from dagpod.taskapi import Api
+from tests.runtime.shapes import assignment
+from tests.support.python_dags import load, run_loaded, write
+
+
+@pytest.mark.parametrize(
+    ("run", "version", "key"),
+    [
+        ({"runType": "Scheduled"}, 3, "d__t__20270105"),
+        ({"logicalDate": "2026-12-24T00:00:00Z"}, 3, "d__t__20261224"),
+        ({}, 2, "d__t__20270105"),
+        ({}, 3, "d__t__manual__1"),
+    ],
+)
+def test_an_instances_key_ends_in_the_day_of_a_dated_run(run, version, key):
+    given = assignment()
+    given["run"] |= run
+    given["dag"]["source"] = {"airflowVersion": version}
+    assert Attempt(given, Api()).context["task_instance_key_str"] == key
+
+
+async def test_an_instance_describes_its_own_task(session, tmp_path):
+    source = """
+        from airflow import DAG
+        from airflow.operators.bash import BashOperator
+        from airflow.operators.python import PythonOperator
+
+        def look(dag_run, triggering_dataset_events=None):
+            other = dag_run.get_task_instance("owners")
+            return [other.task.task_id, other.operator, other.max_tries, triggering_dataset_events]
+
+        def report(context):
+            print("retries:", context["ti"].max_tries)
+
+        with DAG("habits"):
+            BashOperator(
+                task_id="owners",
+                bash_command="echo {{ task.owner }} {{ dag.owner }}",
+                retries=3,
+                on_success_callback=report,
+            ) >> PythonOperator(task_id="look", python_callable=look)
+    """
+    write(tmp_path, {"dags/habits.py": source})
+    run = await run_loaded(session, load(tmp_path / "dags"))
+    assert await run.xcom("owners") == "airflow airflow"
+    assert await run.xcom("look") == ["owners", "BashOperator", 3, {}]
+    (callback,) = run.status.alerts
+    assert "retries: 3" in await run.log(callback)
