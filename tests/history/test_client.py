@@ -245,3 +245,11 @@ async def test_a_json_variable_that_holds_a_password_is_kept_secret(client):
         {"db": {"logins": [{"password": "hunter22"}]}, "llm": {"max_tokens": 4096}}
     )
     assert await client.variables.all() == [("db", None, True), ("llm", '{"max_tokens": 4096}', False)]
+
+
+async def test_a_token_that_a_task_has_stored_is_not_listed(client, api, namespace):
+    stored = {"api_token": "hunter22", "cursor": "7"}
+    await api.create(
+        CONFIG_MAPS, {"metadata": {"name": "dagpod-variables", "namespace": namespace}, "data": stored}
+    )
+    assert await client.variables.all() == [("api_token", None, True), ("cursor", "7", False)]

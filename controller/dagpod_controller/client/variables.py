@@ -44,8 +44,14 @@ class Variables:
         self._audit = audit
 
     async def all(self) -> list[Variable]:
-        """Secrets are listed without their values, and only to those who could read them."""
-        plain = {key: Variable(key, value, False) for key, value in (await self._plain.read()).items()}
+        """Secrets are listed without their values, and only to those who could read them.
+
+        What Airflow would mask is hidden too, such as a token that a task has put in the ConfigMap.
+        """
+        plain = {
+            key: Variable(key, None, True) if _looks_secret(key, value) else Variable(key, value, False)
+            for key, value in (await self._plain.read()).items()
+        }
         secret = {key: Variable(key, None, True) for key in await self._secrets()}
         return sorted((plain | secret).values())
 
