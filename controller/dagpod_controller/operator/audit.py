@@ -186,7 +186,7 @@ class Auditor:
 
     async def _write(self, name: str, batch: deque[_Pending]) -> None:
         try:
-            namespace = (await self._shared.cluster.get(NAMESPACES, Key("", name)))["metadata"]
+            namespace = (await self._shared.fresh.get(NAMESPACES, Key("", name)))["metadata"]
         except NotFound:
             return
         audit = self._shared.store.namespace(namespace["uid"]).audit

@@ -11,8 +11,8 @@ from dagpod_controller.operator.queue import Clock
 
 log = logging.getLogger(__name__)
 
-_BACKLOG = 2_000
-_PAUSE = 0.02
+_BACKLOG = 1_000
+_PAUSE = 0.05
 """Keeps Events from competing with the writes that tasks wait for."""
 
 

@@ -66,6 +66,7 @@ class WorkQueue:
             self._wake_at(key, await self._attempt(key))
             if self._again.pop(key) and key not in self._failures:
                 self.add(key)
+            await asyncio.sleep(0)  # Thousands of passes that need no I/O must not keep the Lease waiting.
 
     def _take(self) -> Key:
         namespace = next(iter(self._waiting))

@@ -48,7 +48,7 @@ class Revisions:
     async def pin(self, dag: Key) -> Pinned:
         """The Dag as it is now. It is read afresh, since a run often follows an edit faster than a watch."""
         try:
-            body = await self._shared.cluster.get(DAGS, dag)
+            body = await self._shared.fresh.get(DAGS, dag)
         except NotFound:
             raise NoDefinition("DagNotFound", f"the Dag {dag.name!r} does not exist") from None
         key = (body["metadata"]["uid"], body["metadata"]["generation"])

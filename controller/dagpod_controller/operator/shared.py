@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Protocol
 
 from dagpod_controller.api.base import Json
@@ -9,6 +10,7 @@ from dagpod_controller.cluster.interface import NAMESPACES, Cluster, Key
 from dagpod_controller.engine.notices import Notice
 from dagpod_controller.operator.cache import Cache
 from dagpod_controller.operator.events import EventRecorder
+from dagpod_controller.operator.fresh_reads import FreshReads
 from dagpod_controller.operator.queue import Clock, Reconcile, WorkQueue
 from dagpod_controller.operator.recent import Recent
 from dagpod_controller.operator.settings import Settings
@@ -37,6 +39,10 @@ class Shared:
     queues: list[WorkQueue] = field(default_factory=list)
     _namespace_uids: Recent[str, str] = field(default_factory=lambda: Recent(_REMEMBERED_OBJECTS))
 
+    @cached_property
+    def fresh(self) -> FreshReads:
+        return FreshReads(self.cluster)
+
     def queue(self, name: str, reconcile: Reconcile, workers: int = 8) -> WorkQueue:
         self.queues.append(WorkQueue(name, reconcile, self.clock, workers))
         return self.queues[-1]
@@ -49,6 +55,6 @@ class Shared:
         """
         metadata = body["metadata"]
         if (uid := self._namespace_uids.get(metadata["uid"])) is None:
-            namespace = await self.cluster.get(NAMESPACES, Key("", metadata["namespace"]))
+            namespace = await self.fresh.get(NAMESPACES, Key("", metadata["namespace"]))
             uid = self._namespace_uids.put(metadata["uid"], namespace["metadata"]["uid"])
         return self.store.namespace(uid)
