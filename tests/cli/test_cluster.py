@@ -114,6 +114,28 @@ def test_apply_refuses_a_namespace_that_contradicts_the_flag(on_cluster):
     assert (result.stdout, "but -n says" in result.stderr) == ("", True)
 
 
+def test_a_dry_run_of_apply_names_everything_and_creates_nothing(on_cluster, standalone_kubectl):
+    on_cluster.write("dags/etl.py", AIRFLOW)
+    result = on_cluster("apply", "dags", "--dry-run")
+    names = on_cluster("apply", "dags", "--dry-run", "-o", "name").stdout.splitlines()
+    assert [name.partition("/")[0] for name in names] == ["configmap", "dag"]
+    assert result.stdout.splitlines() == [f"{name} (dry run)" for name in names]
+    assert "etl.py" in result.stderr
+    assert standalone_kubectl("get", *names, "--ignore-not-found") == ""
+
+
+def test_a_backfill_is_cancelled_once_by_either_form_of_its_name(on_cluster, standalone_kubectl):
+    dagpod = on_cluster
+    waiting = 'schedule: "0 9 * * *"\nsuspend: true\ntasks: [{id: a, sensor: {time: {wait: 1h}}}]'
+    dagpod("apply", "-", stdin=dag(waiting))
+    dagpod("backfill", "etl", "--from", "2024-01-01", "--to", "2024-01-01", "--name", "fill")
+    standalone_kubectl("wait", "dagrun/etl-20240101-090000", "--for=create", "--timeout=120s")
+    assert dagpod("cancel", "fill").stdout == "dagbackfill/fill cancelled\n"
+    standalone_kubectl("wait", "dagbackfill/fill", "--for=condition=Finished", "--timeout=120s")
+    assert standalone_kubectl.get("dagrun/etl-20240101-090000")["status"]["phase"] == "Cancelled"
+    assert "has finished already: it is Cancelled" in dagpod.refusal("cancel", "dagbackfill/fill")
+
+
 def test_backfill_and_clearing_a_range(on_cluster):
     dagpod = on_cluster
     dagpod("apply", "-", stdin=dag('schedule: "@daily"\nsuspend: true\ntasks: [{id: a, empty: }]'))
@@ -187,3 +209,33 @@ def test_doctor_names_what_is_missing(dagpod, control_plane, tmp_path):
     assert list(faults(dagpod)) == ["kubeconfig"]
     bare = Dagpod(tmp_path, {}, ("--kubeconfig", str(control_plane.kubeconfig)))
     assert "no namespace 'nowhere'" in faults(bare, "-n", "nowhere")["namespace"]
+
+
+def test_doctor_says_why_the_controller_does_not_run(control_plane, kubectl, tmp_path):
+    labels = {"name": "dagpod", "component": "controller", "version": "0.0.1"}
+    crashing = {
+        "name": "main",
+        "image": "i",
+        "imageID": "",
+        "ready": False,
+        "restartCount": 3,
+        "state": {"waiting": {"reason": "CrashLoopBackOff"}},
+        "lastState": {"terminated": {"exitCode": 137, "reason": "OOMKilled"}},
+    }
+    statuses = {
+        "crashing": {"containerStatuses": [crashing]},
+        "homeless": {"conditions": [{"type": "PodScheduled", "status": "False", "message": "no memory"}]},
+        "old": {"phase": "Running"},
+    }
+    for name, status in statuses.items():
+        metadata = {"name": name, "labels": {f"app.kubernetes.io/{k}": v for k, v in labels.items()}}
+        spec = {"containers": [{"name": "main", "image": "i"}]}
+        kubectl.apply({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec})
+        kubectl("patch", "pod", name, "--subresource=status", "-p", json.dumps({"status": status}))
+    dagpod = Dagpod(tmp_path, {}, ("--kubeconfig", str(control_plane.kubeconfig), "-n", kubectl.namespace))
+    messages = [row["message"] for row in dagpod.json("doctor", code=1) if row["subject"] == "controller"]
+    assert messages[:2] == [
+        f"the pod {kubectl.namespace}/crashing is in CrashLoopBackOff: OOMKilled",
+        f"the pod {kubectl.namespace}/homeless has no node: no memory",
+    ]
+    assert messages[2].startswith("it is version 0.0.1, and this command")

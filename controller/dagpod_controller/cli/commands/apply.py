@@ -42,7 +42,7 @@ async def apply_command(paths: list[Path], dry_run: bool, **options: Any) -> Non
         _tell_what_is_shipped(loaded, each_file=dry_run)
         if dry_run:
             for manifest in loaded.resources:
-                say(f"{manifest} (dry run)")
+                say(manifest if current_flags().output else f"{manifest} (dry run)")
         else:
             await _apply_all(client, loaded)
     if failed := {finding.file for finding in loaded.errors}:
