@@ -16,7 +16,7 @@ function specOf({ dagName, from, to, redo, maxActiveRuns, tasks }) {
   return {
     dagName,
     startDate: from,
-    endDate: `${to}T23:59:59`,
+    endDate: to,
     redo,
     maxActiveRuns: Number(maxActiveRuns),
     tasks: chosen,
