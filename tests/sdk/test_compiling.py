@@ -103,6 +103,10 @@ TASKS = {
         "BashOperator(task_id='t', bash_command='login ' + Variable.get('token'), params={'p': Variable.get('token')})",
         {"python": {"operator": "BashOperator"}},
     ),
+    "bash_with_ordered_params": (
+        "BashOperator(task_id='t', bash_command='echo {{ params.p }}', params={'p': {'b': 1, 'a': 2}})",
+        {"python": {"operator": "BashOperator"}, "params": {"p": {"b": 1, "a": 2}}},
+    ),
     "bash_subclass": (
         """
         class Loud(BashOperator):
@@ -208,6 +212,10 @@ DAGS = {
     "moving_start": (
         "schedule='@daily', start_date=pendulum.today('UTC').add(days=-2)",
         {"schedule": "@daily"},
+    ),
+    "positional": (
+        "'Notes', '0 5 * * *', concurrency=5000",
+        {"description": "Notes", "schedule": "0 5 * * *", "maxActiveTasks": 1000},
     ),
     "assets": ("schedule=Dataset('a') | Dataset('b') | Dataset('c')", {"assets": {"any": ["a", "b", "c"]}}),
     "params": (

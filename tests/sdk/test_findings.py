@@ -52,6 +52,7 @@ FILES = {
         with DAG("no_python", user_defined_macros={"pick": len}):
             KubernetesPodOperator(task_id="a", image="x", arguments=["{{ pick(ds) }}"])  # error: `pick`
             KubernetesPodOperator(task_id="b", image="x", pre_execute=print)  # error: `pre_execute`
+            KubernetesPodOperator(task_id="e", image="x", arguments=["--pw=$(PW)"])  # error: not expanded
             KubernetesPodOperator(task_id="c", image="x", hostnetwork=True)  # error: Service
             ExternalTaskSensor(task_id="d", external_dag_id="x", execution_date_fn=lambda at: at.start_of("day"))  # error: constant
     """,

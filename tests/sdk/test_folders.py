@@ -53,6 +53,8 @@ def test_a_project_ships_its_code_and_none_of_its_secrets(tmp_path):
     project = write(tmp_path / "project", shipped | left_out | rules)
     (project / "dags/outside").symlink_to(write(tmp_path / "home", {"key": "secret"}))
     (project / "dags/settings").symlink_to(project / ".env")
+    (project / "dags/alias").symlink_to(project / "dags/secret.json")
+    write(project, {"dags/compose.yaml": "", "dags/export.json": '{"db": {"conn_type": "postgres"}}'})
     (project / "dags/loop").symlink_to(project / "dags")
     loaded = load(project / "dags")
     assert [dag["metadata"]["name"] for dag in loaded.dags] == ["a", "d"]

@@ -12,9 +12,14 @@ _SETTINGS = re.compile(
     r"airflow\.(cfg|db)(-.*)?|unittests\.cfg|webserver_config\.py|airflow_local_settings\.py"
     r"|airflow_settings\.ya?ml|standalone_admin_password\.txt|simple_auth_manager_passwords\..*"
     r"|.*\.(env|pyc|pid)|__pycache__|node_modules"
+    r"|(docker-)?compose([-.].*)?\.ya?ml|.*\.(p12|pfx|jks|keystore)"
 )
 """Airflow's own settings, which hold its secrets, and what tools leave behind."""
 _SECRET_KIND = re.compile(rb"""kind["']?\s*:\s*["']?Secret\b""")
+_LOGINS = re.compile(
+    rb"""client-key-data|current-context["']?\s*:|\bconn_type["']?\s*:|\A\w+=\w+://\S*:\S+@"""
+)
+"""A kubeconfig, or Airflow's export of its connections."""
 _PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY")
 _LARGEST_SEARCHED = 64 * 1024 * 1024
 
@@ -52,6 +57,16 @@ def inherited_rules(root: Path) -> list[Rules]:
     return [each for each in rules if not each(root, True)]
 
 
+def is_ignored_below(top: Path, file: Path) -> bool:
+    """Whether a walk down from `top` would leave out the file, or a folder on the way to it."""
+    rules: list[Rules] = []
+    for path in (each for each in (*reversed(file.parents), file) if each.parent.is_relative_to(top)):
+        rules += shipping_rules(path.parent)
+        if is_left_out(path, path.is_dir(), rules):
+            return True
+    return False
+
+
 def repository_of(root: Path) -> Path:
     """The top of the Git repository around `root`, or else `root` itself."""
     return next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
@@ -69,7 +84,7 @@ def is_left_out(path: Path, is_folder: bool, rules: list[Rules]) -> bool:
 
 
 def holds_secret(file: Path) -> bool:
-    """Whether it is a Secret's manifest or holds a private key. Far more people may read a ConfigMap."""
+    """Whether it is a Secret's manifest, or holds logins or a key. Far more people may read a ConfigMap."""
     stat = file.stat()
     return file.suffix != ".py" and stat.st_size <= _LARGEST_SEARCHED and _search(file, stat.st_mtime_ns)
 
@@ -79,7 +94,8 @@ def _search(file: Path, modified: int) -> bool:
     # Without its zero bytes, UTF-16 and UTF-32 read like ASCII.
     text = file.read_bytes().replace(b"\0", b"")
     is_manifest = file.suffix.lower() in (".yaml", ".yml", ".json")
-    return bool(_PRIVATE_KEY.search(text) or (is_manifest and _SECRET_KIND.search(text)))
+    has_logins = (is_manifest or not file.suffix) and _LOGINS.search(text)
+    return bool(has_logins or _PRIVATE_KEY.search(text) or (is_manifest and _SECRET_KIND.search(text)))
 
 
 def airflow_rules(folder: Path) -> Rules | None:

@@ -78,7 +78,7 @@ def _add_project(
         source = {"file": path.relative_to(project.root).as_posix(), **where}
         files.append(_dag_file(path, outcome, source, options, owners))
     for secret in [] if options.code_root else project.withheld:
-        message = "it holds a Secret or a private key, so it is not shipped: give tasks a connection instead"
+        message = "it holds a Secret, logins or a key, so it is not shipped: give tasks a connection"
         files[0].findings.append(Finding(_shown(secret), None, message, "warning"))
     loaded.files += files
     if bundle and any(file.dags for file in files):

@@ -72,9 +72,7 @@ class Project:
         """A link must not bring in what is outside the repository, or is left out by its own name."""
         top = ignores.repository_of(self.root)
         inside = target.is_relative_to(top) and not self.root.is_relative_to(target)
-        return inside and not any(
-            ignores.is_left_out(Path(part), False, []) for part in target.relative_to(top).parts
-        )
+        return inside and not ignores.is_ignored_below(top, target)
 
     @cached_property
     def dag_files(self) -> list[Path]:

@@ -52,7 +52,8 @@ class Asset(AssetCondition):
         return self.uri
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Asset) and other.uri == self.uri
+        """An asset also equals its URI, by which a run's asset events are keyed."""
+        return (other.uri if isinstance(other, Asset) else other) == self.uri
 
     def __hash__(self) -> int:
         return hash(self.uri)

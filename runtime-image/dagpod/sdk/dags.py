@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import graphlib
 import inspect
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -65,8 +66,14 @@ class DagSettings(TypedDict, total=False):
 class DAG:
     """A graph of tasks, and when to run it. It takes the arguments of Airflow 1.10, 2 and 3."""
 
-    def __init__(self, dag_id: str, description: str | None = None, **settings: Unpack[DagSettings]) -> None:
-        given = _current_names(settings)
+    def __init__(
+        self, dag_id: str, description: str | None = None, *third: Any, **settings: Unpack[DagSettings]
+    ) -> None:
+        if third[1:]:
+            raise TypeError(
+                "DAG takes its id, description and schedule by position: name the other arguments"
+            )
+        given = _current_names({"schedule": third[0], **settings} if third else settings)
         self.dag_id = dag_id
         self.description = description
         self.schedule = given.get("schedule", NOTSET)
@@ -148,12 +155,26 @@ class DAG:
     def schedule_interval(self, schedule: Any) -> None:
         self.schedule = schedule
 
+    timetable = schedule_interval
+
+    @property
+    def concurrency(self) -> Any:
+        return self.max_active_tasks
+
+    @concurrency.setter
+    def concurrency(self, count: int) -> None:
+        self.max_active_tasks = count
+
     @property
     def timezone(self) -> Any:
         import pendulum
 
         start = self.start_date
         return pendulum.instance(start).timezone if isinstance(start, datetime) else pendulum.UTC
+
+    def topological_sort(self) -> list[BaseOperator]:
+        graph = {task.task_id: sorted(task.upstream_task_ids) for task in self.tasks}
+        return [self.task_dict[id] for id in graphlib.TopologicalSorter(graph).static_order()]
 
     def has_task(self, task_id: str) -> bool:
         return task_id in self.task_dict

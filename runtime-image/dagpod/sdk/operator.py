@@ -140,7 +140,8 @@ class BaseOperator(Guard, LoggingMixin):
         self.pool_slots = pool_slots
         self.priority_weight = priority_weight
         self.weight_rule = weight_rule
-        self.max_active_tis_per_dag = max_active_tis_per_dag or task_concurrency
+        self.task_concurrency = task_concurrency
+        self.max_active_tis_per_dag = max_active_tis_per_dag
         self.max_active_tis_per_dagrun = max_active_tis_per_dagrun
         self.on_execute_callback = on_execute_callback
         self.on_failure_callback = on_failure_callback
@@ -233,6 +234,14 @@ class BaseOperator(Guard, LoggingMixin):
     @property
     def dag_id(self) -> str:
         return self.owning_dag.dag_id if self.owning_dag else f"adhoc_{self.owner}"
+
+    @property
+    def node_id(self) -> str:
+        return self.task_id
+
+    @property
+    def label(self) -> str:
+        return self.task_id.removeprefix(self.task_group.child_id("") if self.task_group else "")
 
     @property
     def task_type(self) -> str:

@@ -27,10 +27,11 @@ _HOOKS = (
     "retry_policy",
 )
 _NEEDS_FILE = re.compile(
-    r"\b(task|dag)\.(?!(task_id|dag_id|owner)\b)|\b(inlets|outlets)\b"
+    r"\btask\.(?!(task_id|dag_id|owner)\b)|\bdag\.(?!dag_id\b)|\b(inlets|outlets)\b"
     r"|\bmacros\.(?!(ds_|datetime|timedelta|dateutil|time|uuid|random))"
     r"|\{%-?\s*(include|import|from|extends)\b"
 )
+_ALL_PARAMS = re.compile(r"\bparams(?![\w.\[])|\bparams\.(items|keys|values)\b")
 _EXPRESSION = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
 
 
@@ -77,11 +78,21 @@ def _plain_if_exact(task: BaseOperator, constant: bool) -> Json | None:
         return body
     if "bash" in body and (not is_literal(body) or any("AIRFLOW_" in text for text in texts_in(body))):
         return None
+    if "bash" in body and _reads_ordered_params(task, body):
+        return None
     try:
         body = _as_templates(body)
     except ValueError:
         return None
     return body if constant and not _missing_in_templates(task, body) else None
+
+
+def _reads_ordered_params(task: BaseOperator, body: Json) -> bool:
+    """The API server sorts the keys of a dict, so only the file has them in their order."""
+    code = " ".join(each for text in texts_in(body) for each in _EXPRESSION.findall(text))
+    params = ParamsDict({**task.dag.params, **task.params}).dump()
+    nested = "params" in code and any(isinstance(value, dict | list) for value in params.values())
+    return nested or _ALL_PARAMS.search(code) is not None
 
 
 def _plain_or_refused(task: BaseOperator, constant: bool) -> Json:

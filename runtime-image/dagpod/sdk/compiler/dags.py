@@ -21,6 +21,7 @@ from dagpod.sdk.values import Json, duration, is_json, stated
 
 _SHAREABLE = ("retries", "retryDelay", "retryExponentialBackoff", "maxRetryDelay", "timeout", "dependsOnPast")
 _AIRFLOWS_ACTIVE_TASKS = 16
+_MOST_ACTIVE_TASKS = 1_000
 _OF_DAG = {*DagSettings.__annotations__, "schedule_interval", "concurrency", "description"}
 
 
@@ -57,9 +58,12 @@ def _or_finding(place: Place, build: Callable[[], Json]) -> Json:
 
 
 def _settings(dag: DAG, version: Version) -> Json:
+    active = dag.max_active_tasks or (version and _AIRFLOWS_ACTIVE_TASKS)
+    if active and active > _MOST_ACTIVE_TASKS:
+        findings.warn(f"at most {_MOST_ACTIVE_TASKS:,} of a run's tasks are active at once", dag.place)
     return stated(
         maxActiveRuns=dag.max_active_runs,
-        maxActiveTasks=dag.max_active_tasks or (version and _AIRFLOWS_ACTIVE_TASKS),
+        maxActiveTasks=active and min(active, _MOST_ACTIVE_TASKS),
         timeout=duration(dag.dagrun_timeout),
         params=json_params(dag.params),
         paramsSchema=_schemas(dag),

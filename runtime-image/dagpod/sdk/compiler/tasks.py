@@ -46,7 +46,7 @@ def compile_task(task: BaseOperator, *, constant: bool, weighted: bool) -> Json:
         pool=task.pool != "default_pool" and pool_name(task.pool),
         poolSlots=task.pool_slots != 1 and task.pool_slots,
         priority=weighted and _priority(task),
-        maxActivePerDag=task.max_active_tis_per_dag,
+        maxActivePerDag=task.max_active_tis_per_dag or task.task_concurrency,
         outlets=[outlet.uri for outlet in task.outlets if isinstance(outlet, Asset)],
     )
     has_pod = not body.keys() & {"empty", "triggerDag", "container"} and (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -190,6 +191,7 @@ class KubernetesPodOperator(_Watching):
                 raise ValueError(
                     f"the container's {field} must be a list, whose entries may be templates or results"
                 )
+        _refuse_references([container, self._plain_env()], {entry["name"] for entry in self._env_entries()})
         return stated(
             container=container | stated(outputPath=self.do_xcom_push and XCOM_FILE),
             output=self.do_xcom_push and "JSON",
@@ -235,6 +237,13 @@ class KubernetesPodOperator(_Watching):
             else:
                 sources.append({"secretRef": {"name": secret.secret}})
         return stated(env=env, envFrom=sources, volumes=volumes, volumeMounts=mounts)
+
+
+def _refuse_references(fields: Any, declared: set[str]) -> None:
+    """Under Airflow the kubelet expands `$(NAME)`. Here text arrives as it is written."""
+    for name in (name for text in texts_in(fields) for name in re.findall(r"\$\((\w+)\)", text)):
+        if name in declared or name.isupper():
+            raise ValueError(f'$({name}) is not expanded: run the command with `sh -c`, and write "${name}"')
 
 
 def _without_templates(pod: Json) -> Json:
