@@ -61,6 +61,18 @@ FILES = {
         with DAG("code_from_a_run"):
             BashOperator(task_id="a", bash_command="{{ dag_run.conf['script'] }}")  # error: | safe
     """,
+    "late_task": """
+        from datetime import datetime
+        from dagpod import DAG, EmptyOperator
+        with DAG("late_task", schedule="@daily", catchup=True):
+            EmptyOperator(task_id="a", start_date=datetime(2026, 1, 1))
+            EmptyOperator(task_id="b", start_date=datetime(2026, 6, 1))  # error: own start_date
+    """,
+    "too_many": """
+        from dagpod import DAG, EmptyOperator
+        with DAG("too_many"):  # error: at most 5000
+            [EmptyOperator(task_id=f"t{number}") for number in range(5001)]
+    """,
     "variable": """
         from dagpod import DAG, Variable
         Variable.get("absent")  # error: 'absent' is not defined

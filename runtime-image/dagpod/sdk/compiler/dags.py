@@ -9,7 +9,7 @@ from functools import partial
 from dagpod.sdk import findings
 from dagpod.sdk.compiler import alerts
 from dagpod.sdk.compiler.constants import json_params
-from dagpod.sdk.compiler.schedules import Version, compile_schedule
+from dagpod.sdk.compiler.schedules import Version, as_moment, compile_schedule
 from dagpod.sdk.compiler.tasks import compile_task
 from dagpod.sdk.dags import DAG, DagSettings
 from dagpod.sdk.defaults import arguments_of, current_names
@@ -31,10 +31,10 @@ def compile_dag(dag: DAG, version: Version, moving: Collection[str] = ()) -> Jso
         task.follow_references()
     _check_default_args(dag)
     weighted = any(task.priority_weight != 1 for task in dag.tasks)
+    schedule = _or_finding(dag.place, lambda: compile_schedule(dag, version))
+    compile_one = partial(compile_task, weighted=weighted, dag_start=as_moment(schedule.get("startDate")))
     tasks = [
-        _or_finding(
-            task.place, partial(compile_task, task, constant=task.task_id not in moving, weighted=weighted)
-        )
+        _or_finding(task.place, partial(compile_one, task, constant=task.task_id not in moving))
         or {"id": task.task_id, "empty": {}}
         for task in dag.tasks
     ]
@@ -42,7 +42,7 @@ def compile_dag(dag: DAG, version: Version, moving: Collection[str] = ()) -> Jso
     return {
         "dagId": dag.dag_id,
         **stated(description=dag.description, **owner, tags=sorted(dag.tags), doc=_doc(dag)),
-        **_or_finding(dag.place, lambda: compile_schedule(dag, version)),
+        **schedule,
         **_or_finding(dag.place, lambda: _settings(dag, version) | alerts.of_dag(dag)),
         **stated(defaults=_take_shared(tasks, _SHAREABLE)),
         "tasks": tasks,

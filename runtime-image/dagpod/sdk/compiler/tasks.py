@@ -21,8 +21,8 @@ _WEIGHT_RULES = ("downstream", "upstream", "absolute")
 _ONLY_A_SUPPLIED_VALUE = re.compile(r"\s*\{\{[^}|]*(xcom_pull|dag_run\.conf)[^}|]*\}\}\s*")
 
 
-def compile_task(task: BaseOperator, *, constant: bool, weighted: bool) -> Json:
-    _check_dates(task)
+def compile_task(task: BaseOperator, *, constant: bool, weighted: bool, dag_start: datetime | None) -> Json:
+    _check_dates(task, dag_start)
     _check_settings(task)
     _check_templates(task)
     body = compile_body(task, constant=constant)
@@ -81,12 +81,8 @@ def _priority(task: BaseOperator) -> int:
     return int(task.priority_weight) + sum(int(each.priority_weight) for each in relatives)
 
 
-def _check_dates(task: BaseOperator) -> None:
-    dag = task.dag
-    start, dag_start = as_moment(task.start_date), as_moment(dag.start_date)
-    dag_start = dag_start or min(
-        filter(None, (as_moment(each.start_date) for each in dag.tasks)), default=None
-    )
+def _check_dates(task: BaseOperator, dag_start: datetime | None) -> None:
+    dag, start = task.dag, as_moment(task.start_date)
     if (
         start
         and dag_start
