@@ -10,7 +10,7 @@ is plain text. 410 means that the attempt is over, or belongs to another process
     PUT    /v1/rendered                  a JSON object: the masked fields that templates changed
     PUT    /v1/xcom?key=K                JSON; 413 past the limit
     GET    /v1/xcom?task=T&key=K&index=I -> JSON, or 404. A mapped task without `index` gives a list
-    GET    /v1/variable?key=K            -> text, or 404. From the ConfigMap; the Secret's are in the environment
+    GET    /v1/variable?key=K            -> text, or 404. From the ConfigMap; secret ones are in the pod
     PUT    /v1/variable?key=K            text
     DELETE /v1/variable?key=K
     GET    /v1/tasks                     -> {id: {phase, attempts, startTime, endTime, ...}} for this run
@@ -75,7 +75,7 @@ class Assignment(TypedDict):
     run: RunInfo
     taskId: str
     task: dict[str, Any]
-    """The task or alert as in the Dag, with `defaults` filled in, less `forEach`, `pod` and its own alerts."""
+    """The task or alert as in the Dag, with its `defaults`, less `forEach`, `pod` and its own alerts."""
     params: dict[str, Any]
     """The Dag's params under the task's. The run's `conf` still goes over them."""
     index: int

@@ -88,6 +88,7 @@ VALUE = "a b'; touch pwned; '\"$(touch pwned)"
         ("{{ params.x.replace('a', 'b') }} {{ 'q'.replace('q', params.x) }}", ["b" + VALUE[1:], VALUE]),
         ("{{ params.x * 2 }}", [VALUE * 2]),
         ("{{ params.all | join(' ') }} {{ ' '.join(params.all) }}", [VALUE, "c d"] * 2),
+        ("{{ params.x.split() | join(' ') }}", VALUE.split()),
         ("{{ params.all | map('trim') | join(' ') }}", [VALUE, "c d"]),
         ("{{ params.all | first }} {{ params.all }}", [VALUE, str([VALUE, "c d"])]),
         ("{{ macros.json.loads(params.all | tojson)[0] }}", [VALUE]),
@@ -128,15 +129,40 @@ def test_a_value_stays_data_whatever_the_template_does_with_it(expression, words
         "let n=@",
         "declare -i n=@",
         'if [[ -n x && "@" -gt 1 ]]; then :; fi',
+        "@\n",
         "eval echo @",
         "sudo bash -ec 'echo @'",
         "bash <<EOF\necho @\nEOF",
+        "bash -c -- 'echo @'",
+        "sh -ce 'echo @'",
+        "su etl -c 'echo @'",
+        "bash <<< 'echo @'",
+        "sudo -u etl bash <<EOF\necho @\nEOF",
+        "bash -s one <<EOF\necho @\nEOF",
+        "ssh host echo @",
+        "timeout 10 /usr/bin/ssh host 'echo @'",
+        "ssh -T -i key host <<'EOF'\necho @\nEOF",
+        "ssh host sudo bash -s <<EOF\necho @\nEOF",
         "cat <<@\nx",
     ],
 )
 def test_a_value_is_refused_where_the_shell_would_evaluate_it(script):
     with pytest.raises(TemplateError, match="cannot be kept as data"):
         render(script.replace("@", "{{ params.x }}"), "shell", x="a[$(touch pwned)]")
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "echo by ssh @",
+        "sudo cp @ /srv",
+        "timeout 10 bash load.sh @",
+        "bash load.sh <<< @",
+        "ssh -i key host 'cat > file' <<EOF\n@\nEOF",
+    ],
+)
+def test_a_value_near_a_shell_that_does_not_evaluate_it_is_taken(script):
+    assert "${_dagpod_1}" in render(script.replace("@", "{{ params.x }}"), "shell", x="a b")
 
 
 def test_a_quoted_here_document_keeps_its_own_text(tmp_path):

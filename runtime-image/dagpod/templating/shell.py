@@ -11,16 +11,14 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from dagpod.templating.fields import SHELLS
 from dagpod.templating.quoting import HOLE, edited, refusal
+from dagpod.templating.shell_commands import NUMBER, PLAIN, Word, check_code, check_command, runs_its_input
 
-_PLAIN = re.compile(r"[A-Za-z0-9_@%+:./-]+")
-_NUMBER = re.compile(r" *-?[0-9]+ *")
 _HEREDOC = re.compile(r"""<<(-?)[ \t]*((?:'[^']*'|"[^"]*"|\\.|[^\s;&|<>()'"\\`])+)""")
+_HERE_STRING = re.compile(r"<<<[ \t]*")
 _PARAMETER = re.compile(r"[#!]?(?:\w+|[@*#?$!-])?")
 _NAME = re.compile(r"\$(\w+)(?=\0)")
 _SUBSCRIPTED = re.compile(r"[A-Za-z_]\w*\[(?=[^\s=]*\]\+?=)")
-_COMPARISONS = {"-eq", "-ne", "-lt", "-le", "-gt", "-ge", "-v"}
 _BEFORE_A_COMMAND = {
     "if",
     "then",
@@ -46,11 +44,6 @@ class _Heredoc(NamedTuple):
     """Where the delimiter is written."""
     strips_tabs: bool
     is_script: bool
-
-
-class _Word(NamedTuple):
-    text: str
-    values: list[str]
 
 
 def fill(source: str, values: list[str]) -> str:
@@ -83,7 +76,7 @@ class _Scanner:
     def commands(self, closer: str = "") -> None:
         outer, self._in_arithmetic = self._in_arithmetic, False
         first = len(self._placed)
-        words: list[_Word] = []
+        words: list[Word] = []
         open_cases = 0
         while self._position < self._end:
             if self._take(" ") or self._take("\t") or self._take("\\\n") or self._redirection(words):
@@ -94,14 +87,14 @@ class _Scanner:
                 self._comment()
             elif character in ";&|\n()":
                 if not in_test:
-                    _check_command(words)
+                    check_command(words)
                     words = []
                 if self._operator(closer if not open_cases else ""):
                     break
             elif (word := self._word()).text not in _BEFORE_A_COMMAND or words:
                 open_cases += 0 if words else {"case": 1, "esac": -1}.get(word.text, 0)
                 words.append(word)
-        _check_command(words)
+        check_command(words)
         self._in_arithmetic = outer
         if outer and any("[" in value for value in self._placed[first:]):
             raise refusal("in a command whose output is arithmetic")
@@ -135,25 +128,26 @@ class _Scanner:
             return self._source[self._position - 1] == closer
         return False
 
-    def _redirection(self, words: list[_Word]) -> bool:
-        if self._take("<<<"):
+    def _redirection(self, words: list[Word]) -> bool:
+        if self._match(_HERE_STRING):
+            if runs_its_input(words):
+                check_code(self._word().values)
             return True
         if found := self._match(_HEREDOC):
-            feeds_a_shell = bool(words) and _is_shell(words[0]) and all(w.text[0] == "-" for w in words[1:])
-            self._heredocs.append(_Heredoc(*found.span(2), bool(found[1]), feeds_a_shell))
+            self._heredocs.append(_Heredoc(*found.span(2), bool(found[1]), runs_its_input(words)))
             return True
         return any(map(self._take, (">&", "<&", "&>", ">|", "<", ">")))
 
     def _comment(self) -> None:
         self._literal(self._find("\n"), _DOUBLE)
 
-    def _word(self) -> _Word:
+    def _word(self) -> Word:
         start, first = self._position, len(self._placed)
         if self._match(_SUBSCRIPTED):
             self._arithmetic("]")
         while self._position < self._end and self._source[self._position] not in " \t\n;&|()<>":
             self._step(_BARE)
-        return _Word(self._source[start : self._position], self._placed[first:])
+        return Word(self._source[start : self._position], self._placed[first:])
 
     def _step(self, form: str, has_quotes: bool = True) -> None:
         """Passes one character, or all of the quote or expansion that it opens."""
@@ -261,7 +255,7 @@ class _Scanner:
         self._end, self._in_heredoc = outer
         self._position = after
         if heredoc.is_script:
-            _check_code(self._placed[first:])
+            check_code(self._placed[first:])
 
     def _unquote(self, heredoc: _Heredoc, after: int | None) -> None:
         """Turns a here-document that expands nothing into one that expands only the references."""
@@ -280,38 +274,11 @@ class _Scanner:
     def _place(self, hole: int, form: str) -> None:
         value = self.unplaced.pop(hole)
         self._placed.append(value)
-        if self._in_arithmetic and not _NUMBER.fullmatch(value):
+        if self._in_arithmetic and not NUMBER.fullmatch(value):
             raise refusal("in shell arithmetic or a subscript unless it is a whole number")
         # In a here-document even a plain word could be the delimiter.
-        if self._in_arithmetic or (_PLAIN.fullmatch(value) and not self._in_heredoc):
+        if self._in_arithmetic or (PLAIN.fullmatch(value) and not self._in_heredoc):
             self.edits.append((hole, hole + 1, value))
         else:
             name = self.variables.setdefault(value, f"_dagpod_{len(self.variables) + 1}")
             self.edits.append((hole, hole + 1, form % name))
-
-
-def _is_shell(word: _Word) -> bool:
-    return word.text.rpartition("/")[2] in SHELLS
-
-
-def _check_code(values: list[str]) -> None:
-    if not all(map(_PLAIN.fullmatch, filter(None, values))):
-        raise refusal("in text that a shell parses again", "pass it in `env` or as an argument, or ")
-
-
-def _check_command(words: list[_Word]) -> None:
-    """Refuses values in the arguments that a shell evaluates."""
-    texts = [word.text for word in words]
-    name = next((text for text in texts if not re.match(r"\w+=", text)), "")
-    is_arithmetic = name == "let" or (name in ("declare", "local", "typeset") and "-i" in texts)
-    for index, word in enumerate(words):
-        if not word.values:
-            continue
-        is_script = (
-            index > 1 and re.fullmatch(r"-[a-z]*c", texts[index - 1]) and any(map(_is_shell, words[:index]))
-        )
-        if is_script or name in ("eval", "ssh") or (name == "trap" and index == 1):
-            _check_code(word.values)
-        is_compared = name == "[[" and not _COMPARISONS.isdisjoint(texts[max(index - 1, 0) : index + 2])
-        if (is_arithmetic or is_compared) and not all(map(_NUMBER.fullmatch, word.values)):
-            raise refusal("in shell arithmetic unless it is a whole number")
