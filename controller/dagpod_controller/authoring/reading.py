@@ -4,6 +4,7 @@ import os
 import sys
 import time
 import traceback
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Literal
@@ -51,7 +52,7 @@ def read(root: str, file: str, options: Options) -> Outcome:
         outcome.traceback = _own_frames(error, reading)
         if isinstance(error, SyntaxError) and error.filename == file:
             return outcome
-    own = _own_modules(reading)
+    own = _own_modules(reading, sys.modules.keys() - known)
     outcome.own_modules = sorted(set(own.values()) - {file})
     outcome.libraries = [name for name in sys.modules if name not in known and name not in own]
     files = [sources.Source(path) for path in (file, *outcome.own_modules) if path.endswith(".py")]
@@ -78,11 +79,11 @@ def _environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not name.startswith("AIRFLOW_")}
 
 
-def _own_modules(reading: Reading) -> dict[str, str]:
+def _own_modules(reading: Reading, among: Iterable[str]) -> dict[str, str]:
     files = {
         name: vars(module).get("__file__")
-        for name, module in list(sys.modules.items())
-        if hasattr(module, "__dict__")
+        for name in among
+        if hasattr(module := sys.modules[name], "__dict__")
     }
     return {
         name: file
@@ -119,7 +120,7 @@ def _specs_at_another_time(reading: Reading, outcome: Outcome) -> dict[str, Json
     """What differs from these comes from the clock."""
     import time_machine
 
-    for name in _own_modules(reading):
+    for name in _own_modules(reading, list(sys.modules)):
         del sys.modules[name]
     with time_machine.travel(time.time() + _OTHER_TIME.total_seconds()):
         try:

@@ -6,6 +6,7 @@ needed, so that a provider's seconds of start-up are paid once and not for every
 
 import contextlib
 import faulthandler
+import gc
 import multiprocessing
 import os
 import pickle
@@ -125,6 +126,7 @@ def _start(job: Job, options: Options, answer: IO[bytes]) -> tuple[Connection, _
         sender.send(read(*job, options))
         os._exit(0)
 
+    gc.freeze()  # A collection in the worker would touch, and so copy, every page that it shares with us.
     process = context.Process(target=work)
     process.start()
     sender.close()

@@ -38,7 +38,7 @@ class AttemptEnded:
 
 @dataclass(frozen=True)
 class TaskDecided:
-    """A task finished without an attempt: it is empty, skipped, cancelled or marked, or its upstream failed."""
+    """A task finished without an attempt: it was skipped, cancelled or marked, or its upstream failed."""
 
     task: str
     phase: Phase
