@@ -3,6 +3,7 @@
 import pytest
 
 from dagpod.attempt import Attempt
+from dagpod.sdk.assets import Asset
 from dagpod.taskapi import Api
 from tests.runtime.shapes import assignment
 from tests.support.python_dags import load, run_loaded, write
@@ -22,6 +23,13 @@ def test_an_instances_key_ends_in_the_day_of_a_dated_run(run, version, key):
     given["run"] |= run
     given["dag"]["source"] = {"airflowVersion": version}
     assert Attempt(given, Api()).context["task_instance_key_str"] == key
+
+
+def test_asset_events_are_found_by_asset_or_by_uri():
+    given = assignment()
+    given["run"]["assetEvents"] = [{"uri": "s3://orders", "time": "2027-01-05T00:00:00Z"}]
+    events = Attempt(given, Api()).context["triggering_asset_events"]
+    assert events[Asset("s3://orders")][0].uri == events["s3://orders"][0].uri == "s3://orders"
 
 
 async def test_an_instance_describes_its_own_task(session, tmp_path):

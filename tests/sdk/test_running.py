@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from aiosmtpd.controller import Controller
 
+from dagpod_controller.cluster.interface import DAGS, Key
 from tests.runtime.servers import http_server
 from tests.support.python_dags import connections, load, run_loaded
 
@@ -301,3 +302,18 @@ async def test_other_pythons_and_other_dags(run_file):
     """)
     assert run.phase == "Succeeded"
     assert await run.xcom("apart") == ["tuple", "2027-01-05", True]
+
+
+async def test_what_only_the_file_knows_is_not_lost(run_file):
+    run = await run_file("""
+        from airflow import DAG
+        from airflow.operators.bash import BashOperator
+        dag = DAG("habits", params={"columns": {"z": 1, "a": 2}})
+        dag.concurrency = 2
+        BashOperator(task_id="owners", bash_command="echo {{ dag.owner }}", owner="bi", dag=dag).task_concurrency = 1
+        BashOperator(task_id="order", bash_command="echo {{ params.columns | join }}", dag=dag)
+        BashOperator(task_id="conf", bash_command="echo {{ conf.get('operators', 'default_owner') }}", dag=dag)
+    """)
+    assert [await run.xcom(id) for id in ("owners", "order", "conf")] == ["airflow, bi", "za", "airflow"]
+    spec = (await run.session.cluster.get(DAGS, Key("default", "habits")))["spec"]
+    assert (spec["maxActiveTasks"], spec["tasks"][0]["maxActivePerDag"]) == (2, 1)

@@ -9,6 +9,7 @@ from typing import Any, cast
 
 from dagpod import errors
 from dagpod.attempt import Attempt, current
+from dagpod.compat import configuration
 from dagpod.sdk.dags import DAG
 from dagpod.sdk.exceptions import TaskDeferralTimeout
 from dagpod.sdk.mapping import MappedOperator
@@ -35,6 +36,8 @@ def prepare_context(attempt: Attempt, dag: DAG, operator: BaseOperator) -> Conte
     operator.params = ParamsDict(params)
     context.update(dag=dag, task=operator, params=params, inlets=operator.inlets, outlets=operator.outlets)
     context["ti"].task = operator
+    if (assignment["dag"]["source"] or {}).get("airflowVersion") == 2:
+        context["conf"] = configuration.conf
     return context
 
 

@@ -27,7 +27,7 @@ _HOOKS = (
     "retry_policy",
 )
 _NEEDS_FILE = re.compile(
-    r"\btask\.(?!(task_id|dag_id|owner)\b)|\bdag\.(?!dag_id\b)|\b(inlets|outlets)\b"
+    r"\btask\.(?!(task_id|dag_id|owner)\b)|\bdag\.(?!dag_id\b)|\b(inlets|outlets)\b|(?<![\w.])conf\.get"
     r"|\bmacros\.(?!(ds_|datetime|timedelta|dateutil|time|uuid|random))"
     r"|\{%-?\s*(include|import|from|extends)\b"
 )
