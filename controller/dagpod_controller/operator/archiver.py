@@ -197,7 +197,9 @@ class Archiver:
         run = self._runs.get(body["metadata"]["uid"])
         if not (run and run.store and run.archived == stamp_of(body)):
             return False
-        if await run.store.archive.holds(body):
+        # A leader that had lost its Lease may have written an earlier state over this one.
+        kept = await run.store.archive.get(history_id_of(body))
+        if kept and stamp_of(kept) == run.archived and await run.store.archive.holds(body):
             return True
         run.archived = None
         self._add(run)
