@@ -81,6 +81,8 @@ class Assignment(TypedDict):
     index: int
     item: dict[str, Any]
     """This instance's values from `forEach`, by name."""
+    literalItems: bool
+    """Whether the Dag spells all of them out, so that they are its author's text and not the run's."""
     attempt: int
     tryNumber: int
     startTime: str

@@ -58,6 +58,7 @@ def assignment(task=None, conf=None, params=None, namespace="default", native=Fa
         "params": params or {},
         "index": -1,
         "item": {},
+        "literalItems": False,
         "attempt": 1,
         "tryNumber": 1,
         "startTime": day,

@@ -172,3 +172,17 @@ def test_a_quoted_here_document_keeps_its_own_text(tmp_path):
 
 def test_a_plain_word_is_written_as_airflow_writes_it():
     assert render("ls /data/{{ params.x }}", "shell", x="eu-1.csv") == "ls /data/eu-1.csv"
+
+
+async def test_literal_items_are_the_authors_text_and_those_of_a_result_are_data(run_dag):
+    script = "printf '<%s>' {{ item }}"
+    tasks = [
+        {"id": "make", "bash": """echo '["-a -b"]'""", "output": "JSON"},
+        {"id": "written", "forEach": {"items": ["-a -b"]}, "bash": script},
+        {"id": "supplied", "forEach": {"from": "make"}, "bash": script},
+        {"id": "mixed", "forEach": {"concat": [{"items": ["c"]}, {"from": "make"}]}, "bash": script},
+    ]
+    run = await run_dag({"tasks": tasks})
+    assert await run.xcom("written") == ["<-a><-b>"]
+    assert await run.xcom("supplied") == ["<-a -b>"]
+    assert await run.xcom("mixed") == ["<c>", "<-a -b>"]

@@ -202,6 +202,21 @@ async def test_a_date_that_was_run_by_hand_gets_no_second_run(world):
     assert len(world.runs()) == 1
 
 
+@pytest.mark.parametrize(
+    ("zone", "written", "date"),
+    [
+        ("Europe/Berlin", "2027-01-05", "2027-01-05T00:00:00Z"),
+        ("Europe/Berlin", "2027-01-05T00:00", "2027-01-04T23:00:00Z"),
+        ("America/New_York", "2027-01-05", "2027-01-05T05:00:00Z"),
+    ],
+)
+async def test_a_run_for_a_bare_day_has_that_day_in_utc_too(world, zone, written, date):
+    await world.dag(timeZone=zone)
+    await world.create(RUNS, "by-hand", dagName="etl", logicalDate=written)
+    [run] = await world.finished(1)
+    assert run["status"]["logicalDate"] == date
+
+
 async def test_a_run_that_happens_to_start_on_a_tick_does_not_replace_it(world):
     await world.dag(schedule="@hourly")
     await world.restart("2027-01-05T10:00")

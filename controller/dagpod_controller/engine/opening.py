@@ -5,7 +5,7 @@ from datetime import datetime
 from dagpod_controller.api.dag import DagSpec
 from dagpod_controller.api.run import DagRun
 from dagpod_controller.api.run_status import FINISHED, Phase, RunStatus
-from dagpod_controller.api.scalars import parse_moment
+from dagpod_controller.api.scalars import parse_logical_date
 from dagpod_controller.engine.timetable import timetable_of
 from dagpod_controller.engine.verdict import CANCELLED, Verdict, conditions_of
 
@@ -18,7 +18,7 @@ def first_status(run: DagRun, definition: DagSpec, revision: str) -> RunStatus:
     timetable = timetable_of(definition)
     run_after = spec.run_after or created
     if spec.logical_date:
-        logical_date = parse_moment(spec.logical_date, timetable.zone)
+        logical_date = parse_logical_date(spec.logical_date, timetable.zone)
         start, end = timetable.interval_of(logical_date)
     else:
         logical_date = run_after

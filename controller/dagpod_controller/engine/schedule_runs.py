@@ -6,7 +6,7 @@ from dagpod_controller.api.base import Json
 from dagpod_controller.api.names import digest, suffixed_name
 from dagpod_controller.api.run import AssetEventRef
 from dagpod_controller.api.run_status import FINISHED
-from dagpod_controller.api.scalars import parse_moment
+from dagpod_controller.api.scalars import parse_logical_date
 
 
 def dated_run_name(dag_name: str, logical_date: datetime) -> str:
@@ -38,6 +38,6 @@ def stated_date(run: Json, zone: tzinfo) -> datetime | None:
     if "logicalDate" not in spec or spec.get("runType") == "Asset":
         return None
     try:
-        return parse_moment(run.get("status", {}).get("logicalDate") or spec["logicalDate"], zone)
+        return parse_logical_date(run.get("status", {}).get("logicalDate") or spec["logicalDate"], zone)
     except ValueError:
         return None

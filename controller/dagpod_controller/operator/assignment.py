@@ -107,6 +107,7 @@ async def assignment_of(
         "params": spec.params | ((work.params or {}) if isinstance(work, Task) else {}),
         "index": index,
         "item": {} if index == UNMAPPED else (await fan_out_of(run, id)).item(index),
+        "literalItems": isinstance(work, Task) and bool(work.for_each and not work.for_each.sources),
         "attempt": attempt.number,
         "tryNumber": status.try_number,
         "startTime": (status.start_time or now).isoformat(),

@@ -13,7 +13,7 @@ from dagpod_controller.api.base import API_VERSION, Json
 from dagpod_controller.api.bodies import ExternalCheck, TimeCheck, TriggerDag
 from dagpod_controller.api.run import DagRun
 from dagpod_controller.api.run_status import FINISHED, InstanceStatus, Phase
-from dagpod_controller.api.scalars import parse_moment
+from dagpod_controller.api.scalars import parse_logical_date, parse_moment
 from dagpod_controller.cluster.interface import RUNS, AlreadyExists, Forbidden, Invalid, Key, QuotaExceeded
 from dagpod_controller.engine.outcome import Outcome, failure
 from dagpod_controller.engine.timetable import format_moment, timetable_of
@@ -161,7 +161,7 @@ class Podless:
 
 
 def _date(run: LiveRun, text: str | None) -> datetime | None:
-    return parse_moment(text.strip(), timetable_of(run.plan.spec).zone) if text else None
+    return parse_logical_date(text.strip(), timetable_of(run.plan.spec).zone) if text else None
 
 
 def _moment(run: LiveRun, status: InstanceStatus, check: TimeCheck) -> datetime:
