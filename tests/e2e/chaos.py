@@ -139,8 +139,6 @@ def test_a_standby_takes_over_from_a_frozen_leader_within_20_seconds(cluster: Cl
         until(lambda: run.status()["progress"] != progress)
         working = time.time() - frozen_at.timestamp()
     took = (acquired - frozen_at).total_seconds()
-    print(
-        f"the standby had the Lease after {took:.1f} s, and a further result after {working:.1f} s"
-    )
+    print(f"the standby had the Lease after {took:.1f} s, and a further result after {working:.1f} s")
     assert took < 20
     assert_each_task_ran_once(run)

@@ -7,7 +7,7 @@ decided from. After a write that failed, the machine is thrown away and built ag
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 
 from dagpod_controller.api import names
@@ -34,6 +34,9 @@ from dagpod_controller.operator.ticket import ticket_of
 from dagpod_controller.operator.waiting import persist
 
 _WORKERS = 32
+_PAUSE_PER_ATTEMPT = timedelta(milliseconds=3)
+_LONGEST_PAUSE = timedelta(milliseconds=100)
+"""A run with many attempts in progress pauses after a write, so that the next one carries many outcomes."""
 _WAITS_FOR_DAG = ("DagNotFound", "DagNotReady")
 
 
@@ -44,6 +47,7 @@ class _Work:
     """None while it is not known to match what is recorded."""
     unconfirmed: tuple[Json, list[Notice]] = field(default_factory=lambda: ({}, []))
     """The last write that got no answer, and what it would have told."""
+    paused_until: datetime | None = None
 
 
 def _dag_name(machine: Run | None, pods: list[Json]) -> str:
@@ -125,6 +129,9 @@ class Runs:
                     self._queue.add(Key(key.namespace, name))
 
     async def _reconcile(self, key: Key) -> datetime | None:
+        until = self._work[key].paused_until if key in self._work else None
+        if until and timedelta() < until - self._shared.clock() <= _LONGEST_PAUSE:
+            return until
         try:
             body = await self._current(key)
             if body is None or is_settled(body) or "deletionTimestamp" in body["metadata"]:
@@ -223,6 +230,8 @@ class Runs:
             run.body, run.plan = body, machine.plan
             run.resource = machine.resource.model_copy(update={"status": status})
             self._shared.cache.remember(RUNS, body)
+            others = max(len(machine.tasks.in_progress) - 1, 0)
+            work.paused_until = self._shared.clock() + min(others * _PAUSE_PER_ATTEMPT, _LONGEST_PAUSE)
         self._story.tell(run, notices)
 
     async def _write(self, key: Key, body: Json, status: Json) -> Json:
