@@ -43,7 +43,8 @@ class Variable:
         _refuse_if_secret(key)
         text = json.dumps(value, indent=2) if serialize_json else str(value)
         mask(text, secret=masking.is_sensitive(key))
-        attempt.current().api.send("PUT", "/v1/variable", text.encode(), key=key)
+        secret = looks_secret(key, text) or masking.redact(text) != text
+        attempt.current().api.send("PUT", "/v1/variable", text.encode(), key=key, secret=int(secret))
 
     @classmethod
     def setdefault(
@@ -58,6 +59,15 @@ class Variable:
     def delete(cls, key: str) -> None:
         _refuse_if_secret(key)
         attempt.current().api.send("DELETE", "/v1/variable", key=key)
+
+
+def looks_secret(key: str, text: str) -> bool:
+    """By its name, or by that of a text within its JSON."""
+    try:
+        parts = list(masking.sensitive_parts(json.loads(text)))
+    except (ValueError, RecursionError):
+        parts = []
+    return masking.is_sensitive(key) or any(part and isinstance(part, str) for part in parts)
 
 
 def mask(text: str, secret: bool) -> None:

@@ -4,7 +4,16 @@ import pytest
 
 from dagpod_controller.api.run_status import Phase
 from dagpod_controller.client import Client
-from dagpod_controller.cluster.interface import DAGS, EVENTS, PODS, RUNS, Forbidden, Key, QuotaExceeded
+from dagpod_controller.cluster.interface import (
+    CONFIG_MAPS,
+    DAGS,
+    EVENTS,
+    PODS,
+    RUNS,
+    Forbidden,
+    Key,
+    QuotaExceeded,
+)
 from tests.engine.bench import task
 from tests.support.processes import is_alive
 from tests.support.runs import finished, start_dag
@@ -323,3 +332,22 @@ async def test_a_large_run_has_every_task_with_its_own_times_in_the_end(session)
     run = await finished(session, key)
     assert (len(run.tasks), run.status.folded) == (251, [])
     assert all(entry.end_time for entry in run.tasks.values())
+
+
+async def test_a_secret_that_a_task_sets_reaches_the_next_task_and_no_config_map_or_pod(session, run_dag):
+    prelude = "from dagpod.variables import Variable\ndef main(): "
+    sets = prelude + "Variable.set('api_token', 'hunter22'); Variable.set('cursor', 7)"
+    reads = prelude + "return Variable.get('api_token')[::-1] + Variable.get('cursor')"
+    run = await run_dag(
+        {
+            "tasks": [
+                {"id": "sets", "python": {"source": sets}},
+                {"id": "reads", "dependsOn": ["sets"], "python": {"source": reads}},
+                task("spec", "sets", container=container("echo {{ var.value.api_token }}")),
+            ]
+        }
+    )
+    assert (await run.xcom("reads"), run.tasks["spec"].reason) == ("22retnuh7", "TemplateError"), run
+    assert [each["data"] for each in (await session.cluster.list(CONFIG_MAPS, None)).items] == [
+        {"cursor": "7"}
+    ]

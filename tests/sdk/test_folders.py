@@ -55,6 +55,7 @@ def test_a_project_ships_its_code_and_none_of_its_secrets(tmp_path):
     (project / "dags/settings").symlink_to(project / ".env")
     (project / "dags/alias").symlink_to(project / "dags/secret.json")
     write(project, {"dags/compose.yaml": "", "dags/export.json": '{"db": {"conn_type": "postgres"}}'})
+    write(project, {"dags/variables.json": '{"region": "eu", "api_token": "hunter22"}'})
     (project / "dags/loop").symlink_to(project / "dags")
     loaded = load(project / "dags")
     assert [dag["metadata"]["name"] for dag in loaded.dags] == ["a", "d"]

@@ -19,6 +19,8 @@ RESTORED_ANNOTATION = "dagpod.io/restored-from"
 CONNECTIONS_SECRET = "dagpod-connections"
 VARIABLES = "dagpod-variables"
 """The name of both the ConfigMap and the Secret."""
+TASK_SECRETS = "dagpod-task-variables"
+"""The Secret for the sensitive variables that tasks set."""
 READER_SECRET = "dagpod-reader"
 
 _LONGEST = 63

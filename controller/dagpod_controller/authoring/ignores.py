@@ -8,6 +8,8 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from dagpod.variables import looks_secret
+
 _SETTINGS = re.compile(
     r"airflow\.(cfg|db)(-.*)?|unittests\.cfg|webserver_config\.py|airflow_local_settings\.py"
     r"|airflow_settings\.ya?ml|standalone_admin_password\.txt|simple_auth_manager_passwords\..*"
@@ -95,6 +97,13 @@ def _search(file: Path, modified: int) -> bool:
     text = file.read_bytes().replace(b"\0", b"")
     is_manifest = file.suffix.lower() in (".yaml", ".yml", ".json")
     has_logins = (is_manifest or not file.suffix) and _LOGINS.search(text)
+    # Airflow's export of its variables has no mark but its usual name.
+    if (
+        file.suffix == ".json"
+        and "var" in file.stem.lower()
+        and looks_secret("", text.decode(errors="replace").lstrip("\ufeff"))
+    ):
+        return True
     return bool(has_logins or _PRIVATE_KEY.search(text) or (is_manifest and _SECRET_KIND.search(text)))
 
 

@@ -28,13 +28,9 @@ def _as_text(value: object) -> str:
 
 
 def _looks_secret(key: str, text: str) -> bool:
-    """By its name, or by that of a text within its JSON."""
-    from dagpod.masking import is_sensitive, sensitive_parts
+    from dagpod.variables import looks_secret  # A slow import, which most commands do not need.
 
-    with suppress(ValueError, RecursionError):
-        if any(part and isinstance(part, str) for part in sensitive_parts(json.loads(text))):
-            return True
-    return is_sensitive(key)
+    return looks_secret(key, text)
 
 
 class Variables:
@@ -46,7 +42,7 @@ class Variables:
     async def all(self) -> list[Variable]:
         """Secrets are listed without their values, and only to those who could read them.
 
-        What Airflow would mask is hidden too, such as a token that a task has put in the ConfigMap.
+        What Airflow would mask is hidden too, such as a token that kubectl has put in the ConfigMap.
         """
         plain = {
             key: Variable(key, None, True) if _looks_secret(key, value) else Variable(key, value, False)

@@ -12,15 +12,12 @@ from pydantic import ValidationError
 from dagpod_controller.api import limits, names
 from dagpod_controller.api.run_status import InstanceStatus
 from dagpod_controller.cluster.interface import (
-    CONFIG_MAPS,
     PODS,
     RUNS,
-    AlreadyExists,
     ClusterError,
     Forbidden,
     Invalid,
     Key,
-    NotFound,
 )
 from dagpod_controller.engine.outcome import disruption, failure
 from dagpod_controller.operator import runtime_zip, xcoms
@@ -32,6 +29,7 @@ from dagpod_controller.operator.live_run import LiveRun
 from dagpod_controller.operator.reports import Report
 from dagpod_controller.operator.shared import Shared
 from dagpod_controller.operator.task_reads import TaskReads
+from dagpod_controller.operator.task_variables import write_variable
 from dagpod_controller.operator.ticket import Ticket, attempt_store
 from dagpod_controller.store.errors import StoreError
 
@@ -118,7 +116,9 @@ class TaskApi:
                 )
             case "PUT" | "DELETE", "/v1/variable" if "key" in query:
                 value = await _read(request, "the variable", limits.MIB) if request.method == "PUT" else None
-                await self._set_variable(ticket.run.namespace, query["key"], value)
+                await self._set_variable(
+                    ticket.run.namespace, query["key"], value, secret=query.get("secret") == "1"
+                )
             case "GET", "/v1/runtime":
                 return await asyncio.to_thread(runtime_zip.build)
             case "GET", path if (
@@ -186,22 +186,13 @@ class TaskApi:
     def _room_for(self, request: web.BaseRequest) -> asyncio.Semaphore | nullcontext[None]:
         return self._large_uploads if (request.content_length or 0) > _LARGE_BYTES else nullcontext()
 
-    async def _set_variable(self, namespace: str, name: str, value: bytes | None) -> None:
-        cluster, key = self._shared.cluster, Key(namespace, names.VARIABLES)
+    async def _set_variable(self, namespace: str, name: str, value: bytes | None, *, secret: bool) -> None:
         if not names.is_secret_key(name):
             raise web.HTTPBadRequest(
                 text=f"{name!r} cannot name a variable: use letters, digits, '_', '.' and '-'"
             )
-        change = {"data": {name: None if value is None else value.decode(errors="replace")}}
         try:
-            with suppress(NotFound):
-                await cluster.patch(CONFIG_MAPS, key, change)
-                return
-            with suppress(AlreadyExists):
-                await cluster.create(
-                    CONFIG_MAPS, {"apiVersion": "v1", "kind": "ConfigMap", "metadata": key._asdict()}
-                )
-            await cluster.patch(CONFIG_MAPS, key, change)
+            await write_variable(self._shared.cluster, namespace, name, value, secret=secret)
         except (Invalid, Forbidden) as error:
             raise web.HTTPBadRequest(text=f"cannot set the variable {name!r}: {error}") from None
 

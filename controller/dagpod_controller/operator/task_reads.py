@@ -1,17 +1,15 @@
 """What an attempt may look up, for pods through the task API and for templates in the sandbox alike."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 
 import orjson
 from yarl import URL
 
 from dagpod.xcom import RETURN_VALUE
-from dagpod_controller.api import names
 from dagpod_controller.api.attempt import UNMAPPED, Attempt, Instance
 from dagpod_controller.api.base import Json
 from dagpod_controller.api.run_status import InstanceStatus, Phase
-from dagpod_controller.cluster.interface import CONFIG_MAPS, Key, NotFound
+from dagpod_controller.cluster.interface import NotFound
 from dagpod_controller.cluster.revisions import load_bundle
 from dagpod_controller.operator import xcoms
 from dagpod_controller.operator.assignment import assignment_of, run_info
@@ -19,6 +17,7 @@ from dagpod_controller.operator.live_run import LiveRun
 from dagpod_controller.operator.other_runs import OtherRuns
 from dagpod_controller.operator.sandbox import Sandbox, SandboxError
 from dagpod_controller.operator.shared import Shared
+from dagpod_controller.operator.task_variables import read_variable
 from dagpod_controller.operator.xcoms import Unreadable
 from dagpod_controller.store.reader_protocol import bundle_document
 
@@ -35,7 +34,7 @@ class TaskReads:
             case "/v1/xcom":
                 return await self._xcom(run, attempt, query)
             case "/v1/variable":
-                return await self._variable(run.key.namespace, query.get("key", ""))
+                return await self._variable(run, query, secrets=True)
             case "/v1/tasks":
                 return orjson.dumps({id: entry.to_json() for id, entry in run.status.tasks.items()})
             case "/v1/previous":
@@ -55,7 +54,9 @@ class TaskReads:
 
         async def fetch(target: str) -> bytes | None:
             url = URL(target, encoded=True)
-            if not run_values and url.path != "/v1/variable":
+            if url.path == "/v1/variable":  # What is rendered here can end up in a pod's spec.
+                return await self._variable(run, url.query, secrets=False)
+            if not run_values:
                 raise SandboxError(
                     "this field can read variables and params, and nothing that a run supplies"
                 )
@@ -81,11 +82,10 @@ class TaskReads:
             run.stored(asker).xcom(key) if instance == asker.instance else xcoms.read(run, instance, key)
         )
 
-    async def _variable(self, namespace: str, key: str) -> bytes | None:
-        with suppress(NotFound, KeyError):
-            variables = await self._shared.cluster.get(CONFIG_MAPS, Key(namespace, names.VARIABLES))
-            return str(variables["data"][key]).encode()
-        return None
+    async def _variable(self, run: LiveRun, query: Mapping[str, str], *, secrets: bool) -> bytes | None:
+        return await read_variable(
+            self._shared.cluster, run.key.namespace, query.get("key", ""), secrets=secrets
+        )
 
     async def _bundle(self, run: LiveRun) -> bytes | None:
         source = run.plan.spec.source
