@@ -3,11 +3,13 @@
 """
 
 import asyncio
+import re
 import sys
 import time
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime, timedelta
 
+import aiohttp
 import uvloop
 
 from benchmarks import common
@@ -84,6 +86,30 @@ async def handoff(rig: Rig) -> None:
     )
     await asyncio.sleep(1)
     show("The same, beside a 10,000-way fan-out", await _handoffs(rig, 200), "250 ms at p99")
+
+
+@case
+async def punctuality(rig: Rig) -> None:
+    due = (datetime.now(UTC) + timedelta(seconds=3)).replace(microsecond=0)
+    once = {"schedule": f"{due.minute} {due.hour} * * * {due.second}", "timetable": "Trigger"}
+    _, version = await rig.cluster.list(RUNS, rig.namespace)
+    await new_dag(
+        rig.cluster, rig.namespace, common.chain(1, {"sensor": {"time": {"wait": "1h"}}}), sla="2s", **once
+    )
+    await _until_runs(rig, version, 1, lambda run: run["status"].get("phase") == "Running")
+    show(
+        "From a tick to its run's start", f"{(datetime.now(UTC) - due).total_seconds() * 1000:.0f} ms", "1 s"
+    )
+    async with aiohttp.ClientSession() as http:
+        metrics = ""
+        while not re.search(r"dagpod_sla_misses_total\{.*\} 1", metrics):
+            await asyncio.sleep(0.01)
+            metrics = await (await http.get(rig.metrics_url)).text()
+    show(
+        "From a deadline to its miss in /metrics",
+        f"{(datetime.now(UTC) - due).total_seconds() * 1000 - 2000:.0f} ms",
+        "1 s",
+    )
 
 
 @case

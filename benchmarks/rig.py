@@ -60,6 +60,7 @@ class Rig:
         await self.stop()
         port, file = free_port(), self._folder / "settings.json"
         file.write_text(local_settings(self._folder, metrics_port=port).model_dump_json())
+        self.metrics_url = f"http://127.0.0.1:{port}/metrics"
         began = time.monotonic()
         starting = _process(
             "dagpod_controller.operator", "--settings", file, env={"KUBECONFIG": str(self.kubeconfig)}
