@@ -15,7 +15,8 @@ from dagpod_controller.cluster.interface import PODS, POOLS, RUNS, Change, Kind
 from dagpod_controller.engine import graph
 from dagpod_controller.engine.plan import Plan
 from dagpod_controller.operator.cache import is_settled
-from dagpod_controller.operator.ticket import Ticket
+from dagpod_controller.operator.pod_state import is_container_task
+from dagpod_controller.operator.ticket import Ticket, ticket_of
 from tests.simulation.workload import MAIN, Workload
 from tests.simulation.world import NAMESPACE, World
 
@@ -133,6 +134,10 @@ class Promise:
             self._world.trace(
                 f"pod {metadata['name']} {change.type} {change.body['status']['phase']} {marks}"
             )
+            # A start timeout can meet a container that has begun, before its kubelet has told anyone.
+            unannounced = change.body["status"]["phase"] == "Pending" and is_container_task(change.body)
+            if unannounced and "deletionTimestamp" in metadata:
+                self.disturbed.add(ticket_of(change.body))
         elif kind == RUNS:
             self._run_written(change)
 
