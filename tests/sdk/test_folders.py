@@ -183,3 +183,15 @@ def test_a_new_project_passes_its_own_tests(tmp_path):
     assert "2 passed" in done.stdout, done.stdout
     with pytest.raises(authoring.AuthoringError, match="exists already"):
         authoring.init_project(tmp_path)
+
+
+@pytest.mark.parametrize("file", ["git/ignore", "mine"])
+def test_gits_global_excludes_are_not_shipped(tmp_path, monkeypatch, file):
+    config = "[core]\nexcludesFile = ~/mine" if file == "mine" else ""
+    home = write(tmp_path / "home", {file: "*.local", ".gitconfig": config})
+    for name in ("HOME", "XDG_CONFIG_HOME"):
+        monkeypatch.setenv(name, str(home))
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(home / ".gitconfig"))
+    files = {"etl/a.py": dag_file("a"), "etl/keys.local": "", "etl/kept.local": ""}
+    project = write(tmp_path / "project", files | {".git/HEAD": "", ".gitignore": "!kept.local"})
+    assert load(project / "etl").bundles[0].files == ["a.py", "kept.local"]

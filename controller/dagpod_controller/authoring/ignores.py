@@ -1,6 +1,9 @@
 """The files that say which other files to leave out."""
 
+import os
 import re
+import shutil
+import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -47,8 +50,21 @@ def _globs(folder: Path, lines: list[str]) -> Rules:
 
 
 def shipping_rules(folder: Path) -> list[Rules]:
-    names = (".git/info/exclude", ".gitignore", ".dagpodignore")
-    return [_globs(folder, lines) for name in names if (lines := _lines(folder / name))]
+    files = [folder / name for name in (".git/info/exclude", ".gitignore", ".dagpodignore")]
+    if (folder / ".git").exists():
+        files.insert(0, _global_excludes(folder))
+    return [_globs(folder, lines) for file in files if (lines := _lines(file))]
+
+
+@lru_cache(maxsize=64)
+def _global_excludes(repository: Path) -> Path:
+    """Git's `core.excludesFile`, or the file that it reads without one."""
+    command = ["git", "config", "--path", "--get", "core.excludesFile"]
+    if shutil.which("git"):
+        answer = subprocess.run(command, cwd=repository, capture_output=True, check=False)
+        if answer.returncode == 0:
+            return repository / os.fsdecode(answer.stdout.rstrip(b"\n"))
+    return Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "git/ignore").expanduser()
 
 
 def inherited_rules(root: Path) -> list[Rules]:
