@@ -621,6 +621,8 @@ spec:
                             conf:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
+                            confFrom:
+                              type: string
                             logicalDate:
                               type: string
                             runId:
@@ -1061,6 +1063,8 @@ spec:
                             conf:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
+                            confFrom:
+                              type: string
                             logicalDate:
                               type: string
                             runId:
@@ -1501,6 +1505,8 @@ spec:
                             conf:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
+                            confFrom:
+                              type: string
                             logicalDate:
                               type: string
                             runId:
@@ -1941,6 +1947,8 @@ spec:
                             conf:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
+                            confFrom:
+                              type: string
                             logicalDate:
                               type: string
                             runId:
@@ -2424,6 +2432,9 @@ spec:
                           description: The new run's `conf`.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                        confFrom:
+                          type: string
+                          description: A template that gives a whole object, or its JSON. The keys of `conf` go over it.
                         logicalDate:
                           type: string
                           description: 'The new run''s logical date. Absent: now.'
@@ -2952,6 +2963,8 @@ spec:
                         conf:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                        confFrom:
+                          type: string
                         logicalDate:
                           type: string
                         runId:
@@ -3392,6 +3405,8 @@ spec:
                         conf:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                        confFrom:
+                          type: string
                         logicalDate:
                           type: string
                         runId:
@@ -3832,6 +3847,8 @@ spec:
                         conf:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                        confFrom:
+                          type: string
                         logicalDate:
                           type: string
                         runId:
@@ -4313,6 +4330,9 @@ spec:
                           description: The new run's `conf`.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                        confFrom:
+                          type: string
+                          description: A template that gives a whole object, or its JSON. The keys of `conf` go over it.
                         logicalDate:
                           type: string
                           description: 'The new run''s logical date. Absent: now.'
@@ -4901,6 +4921,8 @@ spec:
                               conf:
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
+                              confFrom:
+                                type: string
                               logicalDate:
                                 type: string
                               runId:
@@ -5341,6 +5363,8 @@ spec:
                               conf:
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
+                              confFrom:
+                                type: string
                               logicalDate:
                                 type: string
                               runId:
@@ -5781,6 +5805,8 @@ spec:
                               conf:
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
+                              confFrom:
+                                type: string
                               logicalDate:
                                 type: string
                               runId:
@@ -6221,6 +6247,8 @@ spec:
                               conf:
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
+                              confFrom:
+                                type: string
                               logicalDate:
                                 type: string
                               runId:

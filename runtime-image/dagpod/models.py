@@ -13,9 +13,11 @@ from dagpod.errors import TaskError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
+    from datetime import datetime
     from typing import Any
 
     from dagpod.attempt import Attempt
+    from dagpod.instance_key import TaskInstanceKey
     from dagpod.protocol import Assignment, DagInfo
 
 _RUN_TYPES = {
@@ -75,6 +77,14 @@ class DagRun:
             _STATES_AFTER.get(alert["event"], "running") if alert and not alert["task"] else "running"
         )
 
+    @property
+    def id(self) -> int:
+        """A number that is the same for all of the run's tasks. Unlike Airflow's, it does not count up."""
+        from hashlib import sha256
+
+        identity = f"{self._attempt.assignment['dag']['namespace']}/{self.name}/{self._times['runAfter']}"
+        return int(sha256(identity.encode()).hexdigest()[:13], 16)
+
     def get_task_instances(self, state: str | Iterable[str] | None = None) -> list[TaskInstance]:
         """The tasks that have started or been decided."""
         entries = json.loads(self._attempt.api.send("GET", "/v1/tasks"))
@@ -93,7 +103,7 @@ class DagRun:
 
 
 class TaskInstance:
-    supplied_attributes = ("xcom_pull", "run_id")
+    supplied_attributes = ("xcom_pull", "run_id", "key")
 
     logical_date = execution_date = _Time("logicalDate")
     start_date = _Time("startTime")
@@ -110,7 +120,12 @@ class TaskInstance:
         self.try_number: int = entry.get("attempts", 0)
         self.state = _STATES.get(entry.get("phase", ""))
         self.hostname = os.uname().nodename
-        self.log_url = assignment["alert"]["link"] if assignment["alert"] else ""
+        self.log_url = assignment["alert"]["link"] if assignment["alert"] else self._log_command()
+
+    def _log_command(self) -> str:
+        assignment = self._attempt.assignment
+        where = f"-n {assignment['dag']['namespace']} {assignment['run']['name']} {self.task_id}"
+        return f"dagpod logs {where}" + (f" --index {self.map_index}" if self.map_index >= 0 else "")
 
     @classmethod
     def of(cls, attempt: Attempt) -> TaskInstance:
@@ -140,6 +155,12 @@ class TaskInstance:
     @cached_property
     def max_tries(self) -> int:
         return int(self.task.retries or 0)
+
+    @property
+    def key(self) -> TaskInstanceKey:
+        from dagpod.instance_key import TaskInstanceKey
+
+        return TaskInstanceKey(self.dag_id, self.task_id, self.run_id, self.try_number, self.map_index)
 
     @property
     def operator(self) -> str:
@@ -230,6 +251,7 @@ class Dag:
 
     def __init__(self, assignment: Assignment) -> None:
         dag = assignment["dag"]
+        self._assignment = assignment
         self._zone = dag["timeZone"]
         self.dag_id = dag["dagId"]
         self.description = dag["description"]
@@ -243,6 +265,30 @@ class Dag:
         import pendulum
 
         return pendulum.timezone(self._zone)
+
+    def following_schedule(self, dttm: datetime) -> datetime | None:
+        return self._tick_beside(dttm, 1)
+
+    def previous_schedule(self, dttm: datetime) -> datetime | None:
+        return self._tick_beside(dttm, -1)
+
+    def _tick_beside(self, moment: datetime, direction: int) -> datetime | None:
+        """Only the controller reads cron, so a task knows just the ticks around its own logical date."""
+        from datetime import timedelta, timezone
+
+        if self.schedule is None or self.schedule == "@once":
+            return None
+        utc = times.parse(moment.replace(tzinfo=moment.tzinfo or timezone.utc).isoformat())
+        if self.schedule.startswith("@every"):
+            step = timedelta(seconds=times.seconds(self.schedule))
+            return times.moment((utc + direction * step).isoformat())
+        assignment = self._assignment
+        if utc != times.parse(assignment["run"]["logicalDate"]):
+            raise TaskError(
+                "on a cron schedule, following_schedule and previous_schedule take only the run's "
+                "logical date: use croniter for other dates"
+            )
+        return times.moment(assignment["nextLogicalDate" if direction > 0 else "previousLogicalDate"])
 
     def __repr__(self) -> str:
         return f"<DAG: {self.dag_id}>"

@@ -1,8 +1,11 @@
 """Names of a task's context whose values Airflow's files count on."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from dagpod.attempt import Attempt
+from dagpod.errors import TaskError
 from dagpod.sdk.assets import Asset
 from dagpod.taskapi import Api
 from tests.runtime.shapes import assignment
@@ -59,3 +62,25 @@ async def test_an_instance_describes_its_own_task(session, tmp_path):
     assert await run.xcom("look") == ["owners", "BashOperator", 3, {}]
     (callback,) = run.status.alerts
     assert "retries: 3" in await run.log(callback)
+
+
+def test_a_runs_id_is_a_number_of_its_own():
+    def id_in(namespace):
+        return Attempt(assignment(namespace=namespace), Api()).context["dag_run"].id
+
+    assert id_in("a") == id_in("a") != id_in("b")
+    assert 0 <= id_in("a") < 2**53
+
+
+def test_ticks_beside_another_date_are_right_or_refused():
+    def dag_on(schedule):
+        given = assignment()
+        given["dag"]["schedule"] = schedule
+        return Attempt(given, Api()).context["dag"]
+
+    day = datetime(2026, 3, 1, tzinfo=UTC)
+    assert dag_on(None).following_schedule(day) is None
+    assert dag_on("@every 1h30m").following_schedule(day) == datetime(2026, 3, 1, 1, 30, tzinfo=UTC)
+    assert dag_on("@every 1d").previous_schedule(day) == datetime(2026, 2, 28, tzinfo=UTC)
+    with pytest.raises(TaskError, match="only the run's logical date"):
+        dag_on("@daily").following_schedule(day)

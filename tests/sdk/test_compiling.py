@@ -178,6 +178,28 @@ TASKS = {
             },
         },
     ),
+    "pod_with_references": (
+        """
+        KubernetesPodOperator(task_id='t', image='x', env_vars={'DAY': '{{ ds }}', 'to': '/$(DAY)'},
+                              cmds=['load', '$(to)'], arguments=['$$(DAY) $(date) $(DAY)'])
+        """,
+        {
+            "container": {
+                "image": "x",
+                "command": ["load", "/{{ ds }}"],
+                "args": ["$(DAY) $(date) {{ ds }}"],
+            },
+            "env": {"DAY": "{{ ds }}", "to": "/{{ ds }}"},
+        },
+    ),
+    "names_in_the_graph": (
+        """
+        t, = E('t')
+        with TaskGroup('g'): E('a')[0] >> t
+        t.doc = ' '.join(f'{each.node_id}={each.label}' for each in t.dag.topological_sort())
+        """,
+        {"empty": {}, "dependsOn": ["g.a"], "doc": "g.a=a t=t"},
+    ),
     "pod_override": (
         """
         from kubernetes.client import models as k8s
@@ -263,3 +285,26 @@ def test_dag(specs, case):
         "maxActiveTasks": 16,
         **DAGS[case][1],
     }
+
+
+def test_priorities_count_each_relative_once(tmp_path):
+    source = """
+        import random
+        from dagpod import DAG, EmptyOperator
+        rng = random.Random(0)
+        with DAG("weights") as dag:
+            for number in range(60):
+                parents = rng.sample(dag.tasks, min(number, 2))
+                rule = rng.choice(["downstream", "upstream", "absolute"])
+                parents >> EmptyOperator(task_id=f"t{number}", priority_weight=rng.randint(-9, 99), weight_rule=rule)
+        for task in dag.tasks:
+            relatives = [] if task.weight_rule == "absolute" else task.get_flat_relatives(task.weight_rule == "upstream")
+            task.doc = str(sum(each.priority_weight for each in [task, *relatives]))
+    """
+    tasks = load(write(tmp_path, {"a.py": source})).dags[0]["spec"]["tasks"]
+    assert [task.get("priority", 0) for task in tasks] == [int(task["doc"]) for task in tasks]
+
+
+def test_a_timetable_may_be_set_after_the_dag_is_made(tmp_path):
+    source = "from airflow import DAG\ndag = DAG('late')\ndag.timetable = '0 5 * * *'"
+    assert load(write(tmp_path, {"a.py": source})).dags[0]["spec"]["schedule"] == "0 5 * * *"

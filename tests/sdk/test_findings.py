@@ -44,7 +44,7 @@ FILES = {
     "cycle": """
         from dagpod import DAG, EmptyOperator
         with DAG("cycle", schedule="61 * * * *"):  # error: schedule
-            a = EmptyOperator(task_id="a")  # error: cycle
+            a = EmptyOperator(task_id="a", priority_weight=2)  # error: cycle
             a >> EmptyOperator(task_id="b") >> a
     """,
     "no_python": """
@@ -55,6 +55,24 @@ FILES = {
             KubernetesPodOperator(task_id="e", image="x", arguments=["--pw=$(PW)"])  # error: not expanded
             KubernetesPodOperator(task_id="c", image="x", hostnetwork=True)  # error: Service
             ExternalTaskSensor(task_id="d", external_dag_id="x", execution_date_fn=lambda at: at.start_of("day"))  # error: constant
+    """,
+    "shared_callback": """
+        from dagpod import DAG, EmptyOperator, KubernetesPodOperator, TriggerDagRunOperator
+        with DAG("shared_callback", default_args={"on_execute_callback": print}):
+            EmptyOperator(task_id="a")
+            KubernetesPodOperator(task_id="b", image="x")  # warning: not called
+            TriggerDagRunOperator(task_id="c", trigger_dag_id="x")  # warning: not called
+    """,
+    "own_callback": """
+        from dagpod import DAG, KubernetesPodOperator
+        with DAG("own_callback", default_args={"on_execute_callback": print}):
+            KubernetesPodOperator(task_id="a", image="x", on_execute_callback=repr)  # error: `on_execute_callback`
+    """,
+    "references": """
+        from dagpod import DAG, KubernetesPodOperator
+        with DAG("references", default_args={"image": "x"}):
+            KubernetesPodOperator(task_id="a", env_vars={"a": "1"}, cmds=["{{ '$(a)' }}"])  # error: not expanded
+            KubernetesPodOperator(task_id="b", env_vars=[{"name": "a", "valueFrom": {}}], cmds=["$(a)"])  # error: not expanded
     """,
     "code_from_a_run": """
         from dagpod import DAG, BashOperator

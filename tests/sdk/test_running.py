@@ -317,3 +317,42 @@ async def test_what_only_the_file_knows_is_not_lost(run_file):
     assert [await run.xcom(id) for id in ("owners", "order", "conf")] == ["airflow, bi", "za", "airflow"]
     spec = (await run.session.cluster.get(DAGS, Key("default", "habits")))["spec"]
     assert (spec["maxActiveTasks"], spec["tasks"][0]["maxActivePerDag"]) == (2, 1)
+
+
+async def test_a_result_is_a_triggered_runs_whole_conf(run_file):
+    run = await run_file("""
+        from dagpod import DAG, TriggerDagRunOperator, task
+
+        with DAG("a_parent", default_args={"trigger_dag_id": "child", "wait_for_completion": True}):
+            @task
+            def make() -> dict: return {"rows": [1, None], "text": "{{ ds }}"}
+            made = make()
+            TriggerDagRunOperator(task_id="result", conf=made)
+            TriggerDagRunOperator(task_id="text", conf="{{ ti.xcom_pull('make') | tojson }}") << made
+            TriggerDagRunOperator(task_id="list", conf=made["rows"])
+
+        with DAG("child"):
+            @task
+            def check(dag_run): assert dag_run.conf == {"rows": [1, None], "text": "{{ ds }}"}
+            check()
+    """)
+    assert run.phases == {"make": "Succeeded", "result": "Succeeded", "text": "Succeeded", "list": "Failed"}
+    assert "must give an object" in run.tasks["list"].message
+
+
+async def test_a_task_knows_its_key_its_log_and_the_ticks_beside_it(run_file):
+    run = await run_file("""
+        from airflow.decorators import task
+        from airflow.models import DAG
+        from airflow.models.taskinstancekey import TaskInstanceKey
+
+        with DAG("ticks", schedule="0 0 * * 2"):
+            @task
+            def look(dag, ti, run_id, logical_date):
+                assert ti.key == TaskInstanceKey("ticks", "look", run_id, 1, -1)
+                ticks = dag.previous_schedule(logical_date), dag.following_schedule(logical_date)
+                return [ti.log_url, *(tick.to_date_string() for tick in ticks)]
+            look()
+    """)
+    log = f"dagpod logs -n default {run.body['metadata']['name']} look"
+    assert await run.xcom("look") == [log, "2026-12-29", "2027-01-12"]

@@ -130,6 +130,8 @@ class TriggerDag(Model):
     """The Dag's name, or its `dagId`."""
     conf: Json = {}
     """The new run's `conf`."""
+    conf_from: str | None = None
+    """A template that gives a whole object, or its JSON. The keys of `conf` go over it."""
     logical_date: str | None = None
     """The new run's logical date. Absent: now."""
     run_id: str | None = None

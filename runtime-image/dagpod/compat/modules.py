@@ -6,7 +6,7 @@ _DEFINITIONS = """
     sdk.dags sdk.operator sdk.graph sdk.groups sdk.decorators sdk.params sdk.xcom_arg sdk.mapping sdk.assets
     sdk.settings sdk.states sdk.sensor sdk.hooks sdk.timetables sdk.retries sdk.exceptions sdk.defaults
     sdk.logs sdk.plugins sdk.rendering sdk.triggers sdk.running sdk.operators.branching
-    compat.services compat.helpers compat.configuration
+    compat.services compat.helpers compat.configuration instance_key
 """
 _STANDARD = """
     sdk.operators.bash sdk.operators.python sdk.operators.virtualenv sdk.operators.sensors

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import Any
 
 from dagpod import attempt, xcom
 from dagpod.sdk import providers
@@ -16,14 +16,6 @@ MAX_XCOM_SIZE = xcom.LIMIT_BYTES
 
 class BaseOperatorLink:
     """A button on Airflow's page of a task. Its address stays among the task's XComs."""
-
-
-class TaskInstanceKey(NamedTuple):
-    dag_id: str
-    task_id: str
-    run_id: str
-    try_number: int = 1
-    map_index: int = -1
 
 
 class PriorityWeightStrategy:

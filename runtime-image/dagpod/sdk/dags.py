@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, ParamSpec, TypedDict, overload
 
+from dagpod import attempt, models
 from dagpod.sdk import findings, scope
 from dagpod.sdk.params import NOTSET, DagParam, Param, ParamsDict
 from dagpod.sdk.values import listed
@@ -171,6 +172,18 @@ class DAG:
 
         start = self.start_date
         return pendulum.instance(start).timezone if isinstance(start, datetime) else pendulum.UTC
+
+    def following_schedule(self, dttm: datetime) -> datetime | None:
+        return self._as_running().following_schedule(dttm)
+
+    def previous_schedule(self, dttm: datetime) -> datetime | None:
+        return self._as_running().previous_schedule(dttm)
+
+    def _as_running(self) -> models.Dag:
+        running = attempt.active()
+        if running is None or running.assignment["dag"]["dagId"] != self.dag_id:
+            raise RuntimeError(f"the ticks of the DAG {self.dag_id!r} are known only inside its own tasks")
+        return models.Dag(running.assignment)
 
     def topological_sort(self) -> list[BaseOperator]:
         graph = {task.task_id: sorted(task.upstream_task_ids) for task in self.tasks}

@@ -211,6 +211,10 @@ class BaseOperator(Guard, LoggingMixin):
         """The fields of a task that does just the same without this file, if there is one."""
         return None
 
+    def is_from_default_args(self, name: str) -> bool:
+        value = getattr(self, name)
+        return bool(value) and value == self._default_args.get(name)
+
     # The graph.
 
     @property

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 TEXT = "text"
 VALUE = "value"
 """Text that native templates may turn into any value."""
+OBJECT = "object"
+"""Text that stands for a JSON object, with native templates or without."""
 SQL = "sql"
 
 _CHECKS: dict[str, Any] = {
@@ -30,7 +32,7 @@ _LANGUAGES: dict[str, Any] = {
         "html": "html",
     },
     "webhook": {"url": "url", "text": TEXT},
-    "triggerDag": {"dagName": TEXT, "conf": VALUE, "logicalDate": TEXT, "runId": TEXT},
+    "triggerDag": {"dagName": TEXT, "conf": VALUE, "confFrom": OBJECT, "logicalDate": TEXT, "runId": TEXT},
     "sensor": {
         **_CHECKS,
         "file": {"path": "glob"},
@@ -54,7 +56,8 @@ def texts(task: dict[str, Any]) -> Iterator[tuple[Path, str, str]]:
 
 def pending(task: dict[str, Any], native: bool) -> list[tuple[Path, str, str]]:
     """Those of the `texts` that rendering can change."""
-    return [field for field in texts(task) if is_template(field[1]) or (native and field[2] == VALUE)]
+    converted = (OBJECT, VALUE) if native else (OBJECT,)
+    return [field for field in texts(task) if is_template(field[1]) or field[2] in converted]
 
 
 def replaced(value: Any, path: Path, new: object) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
@@ -91,6 +92,8 @@ def render_task(attempt: Attempt, task: dict[str, Any]) -> tuple[dict[str, Any],
         try:
             if language == fields.VALUE:
                 value = renderer.value(source)
+            elif language == fields.OBJECT:
+                value = _as_object(Renderer(attempt.context, native=True).value(source))
             else:
                 value = renderer.text(source, _language(task, path, language))
         except TaskError as error:
@@ -100,7 +103,18 @@ def render_task(attempt: Attempt, task: dict[str, Any]) -> tuple[dict[str, Any],
             raise TemplateError(f"{fields.name_of(path)}: {line}{type(error).__name__}: {error}") from None
         task = fields.replaced(task, path, value)
         changed[fields.name_of(path)] = value
+    if "confFrom" in task.get("triggerDag", ()):
+        order = dict(task["triggerDag"])
+        order["conf"] = order.pop("confFrom") | order.get("conf", {})
+        task = task | {"triggerDag": order}
     return task, changed
+
+
+def _as_object(value: object) -> dict[str, Any]:
+    found = json.loads(value) if value and isinstance(value, str) else value
+    if found not in (None, "") and not isinstance(found, Mapping):
+        raise TaskError(f"it must give an object, and gave a value of type {type(found).__name__}")
+    return dict(found) if isinstance(found, Mapping) else {}
 
 
 def _language(task: Any, path: Path, language: str) -> str | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from enum import Enum
 from typing import Any
 
@@ -19,13 +19,8 @@ from dagpod.sdk.xcom_arg import XComArg
 from dagpod.templating.fields import is_template
 
 _BEHAVIOUR = ("execute", "poke", "pre_execute", "post_execute", "render_template_fields")
-_HOOKS = (
-    "pre_execute_hook",
-    "post_execute_hook",
-    "on_execute_callback",
-    "on_skipped_callback",
-    "retry_policy",
-)
+_CALLBACKS = ("on_execute_callback", "on_skipped_callback")
+_HOOKS = ("pre_execute_hook", "post_execute_hook", *_CALLBACKS, "retry_policy")
 _NEEDS_FILE = re.compile(
     r"\btask\.(?!(task_id|dag_id|owner)\b)|\bdag\.(?!dag_id\b)|\b(inlets|outlets)\b|(?<![\w.])conf\.get"
     r"|\bmacros\.(?!(ds_|datetime|timedelta|dateutil|time|uuid|random))"
@@ -62,12 +57,12 @@ def _waiting(task: BaseOperator) -> Json:
     )
 
 
-def _own_code(task: BaseOperator) -> str | None:
+def _own_code(task: BaseOperator, but: Collection[str] = ()) -> str | None:
     """What the file adds to the operator, which only the file can then do."""
     classes = type(task).__mro__
     below = classes[: next(index for index, each in enumerate(classes) if "plain_body" in vars(each))]
     overridden = (name for each in below for name in _BEHAVIOUR if name in vars(each))
-    hooks = (name.removesuffix("_hook") for name in _HOOKS if getattr(task, name))
+    hooks = (name.removesuffix("_hook") for name in _HOOKS if getattr(task, name) and name not in but)
     return next(overridden, None) or next(hooks, None)
 
 
@@ -96,7 +91,13 @@ def _reads_ordered_params(task: BaseOperator, body: Json) -> bool:
 
 
 def _plain_or_refused(task: BaseOperator, constant: bool) -> Json:
-    if added := _own_code(task):
+    shared = [name for name in _CALLBACKS if task.is_from_default_args(name)]
+    for name in shared:
+        findings.warn(
+            f"{task.task_type} runs no Python, so the `{name}` of default_args is not called for it",
+            task.place,
+        )
+    if added := _own_code(task, but=shared):
         raise ValueError(
             f"{task.task_type} runs no Python, so its `{added}` is not supported: move it to a task"
         )

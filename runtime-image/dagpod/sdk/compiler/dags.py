@@ -9,6 +9,7 @@ from functools import partial
 from dagpod.sdk import findings
 from dagpod.sdk.compiler import alerts
 from dagpod.sdk.compiler.constants import json_params
+from dagpod.sdk.compiler.priorities import priorities
 from dagpod.sdk.compiler.schedules import Version, as_moment, compile_schedule
 from dagpod.sdk.compiler.tasks import compile_task
 from dagpod.sdk.dags import DAG, DagSettings
@@ -30,9 +31,9 @@ def compile_dag(dag: DAG, version: Version, moving: Collection[str] = ()) -> Jso
     for task in dag.tasks:
         task.follow_references()
     _check_default_args(dag)
-    weighted = any(task.priority_weight != 1 for task in dag.tasks)
+    ranks = _or_finding(dag.place, lambda: priorities(dag))
     schedule = _or_finding(dag.place, lambda: compile_schedule(dag, version))
-    compile_one = partial(compile_task, weighted=weighted, dag_start=as_moment(schedule.get("startDate")))
+    compile_one = partial(compile_task, priorities=ranks, dag_start=as_moment(schedule.get("startDate")))
     tasks = [
         _or_finding(task.place, partial(compile_one, task, constant=task.task_id not in moving))
         or {"id": task.task_id, "empty": {}}

@@ -21,7 +21,7 @@ _WEIGHT_RULES = ("downstream", "upstream", "absolute")
 _ONLY_A_SUPPLIED_VALUE = re.compile(r"\s*\{\{[^}|]*(xcom_pull|dag_run\.conf)[^}|]*\}\}\s*")
 
 
-def compile_task(task: BaseOperator, *, constant: bool, weighted: bool, dag_start: datetime | None) -> Json:
+def compile_task(task: BaseOperator, *, constant: bool, priorities: Json, dag_start: datetime | None) -> Json:
     _check_dates(task, dag_start)
     _check_settings(task)
     _check_templates(task)
@@ -45,7 +45,7 @@ def compile_task(task: BaseOperator, *, constant: bool, weighted: bool, dag_star
         waitForDownstream=bool(task.wait_for_downstream),
         pool=task.pool != "default_pool" and pool_name(task.pool),
         poolSlots=task.pool_slots != 1 and task.pool_slots,
-        priority=weighted and _priority(task),
+        priority=priorities.get(task.task_id),
         maxActivePerDag=task.max_active_tis_per_dag or task.task_concurrency,
         outlets=[outlet.uri for outlet in task.outlets if isinstance(outlet, Asset)],
     )
@@ -72,13 +72,6 @@ def _retries(task: BaseOperator) -> Json:
         retryExponentialBackoff=bool(factor),
         maxRetryDelay=duration(task.max_retry_delay),
     )
-
-
-def _priority(task: BaseOperator) -> int:
-    """As in Airflow, a task's weight adds up those of the tasks that wait for it."""
-    rule = text(task.weight_rule)
-    relatives = task.get_flat_relatives(upstream=rule == "upstream") if rule in _WEIGHT_RULES[:2] else []
-    return int(task.priority_weight) + sum(int(each.priority_weight) for each in relatives)
 
 
 def _check_dates(task: BaseOperator, dag_start: datetime | None) -> None:

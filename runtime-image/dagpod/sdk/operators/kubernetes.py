@@ -13,9 +13,10 @@ from dagpod.sdk.compiler import pods
 from dagpod.sdk.operator import BaseOperator
 from dagpod.sdk.rendering import texts_in
 from dagpod.sdk.values import Json, duration, listed, stated
-from dagpod.templating.fields import is_template
+from dagpod.templating.fields import is_template, map_texts
 
 XCOM_FILE = "/airflow/xcom/return.json"
+_REFERENCE = re.compile(r"(?P<template>\{\{.*?\}\}|\{%.*?%\})|\$\$|\$\((?P<name>[\w.-]+)\)", re.DOTALL)
 
 
 @dataclass
@@ -191,11 +192,16 @@ class KubernetesPodOperator(_Watching):
                 raise ValueError(
                     f"the container's {field} must be a list, whose entries may be templates or results"
                 )
-        _refuse_references([container, self._plain_env()], {entry["name"] for entry in self._env_entries()})
+        from_pod = {entry["name"] for entry in pod.get("env", ())}
+        env: Json = {}
+        for name, value in self._plain_env().items():
+            env[name] = _expanded(value, env, from_pod)
+        for field in container.keys() & {"command", "args"}:
+            container[field] = _expanded(container[field], env, from_pod)
         return stated(
             container=container | stated(outputPath=self.do_xcom_push and XCOM_FILE),
             output=self.do_xcom_push and "JSON",
-            env=self._plain_env(),
+            env=env,
             pod=_without_templates(pod),
             startTimeout=duration(self._start_timeout or None),
             timeout=duration(self._deadline),
@@ -239,11 +245,26 @@ class KubernetesPodOperator(_Watching):
         return stated(env=env, envFrom=sources, volumes=volumes, volumeMounts=mounts)
 
 
-def _refuse_references(fields: Any, declared: set[str]) -> None:
-    """Under Airflow the kubelet expands `$(NAME)`. Here text arrives as it is written."""
-    for name in (name for text in texts_in(fields) for name in re.findall(r"\$\((\w+)\)", text)):
-        if name in declared or name.isupper():
-            raise ValueError(f'$({name}) is not expanded: run the command with `sh -c`, and write "${name}"')
+def _expanded(value: Any, env: Mapping[str, str], from_pod: Collection[str]) -> Any:
+    """Does the kubelet's work on `$(NAME)` and `$$`, since a task's text reaches its container unchanged."""
+
+    def replace(found: re.Match[str]) -> str:
+        name = found["name"]
+        if found["template"]:
+            inner = (each["name"] for each in _REFERENCE.finditer(found[0][1:]))
+            name = next((each for each in inner if each and (each in env or each.isupper())), None)
+        elif name is None:
+            return "$"
+        elif name in env and name not in from_pod:
+            return env[name]
+        if name and (name in env or name in from_pod or name.isupper()):
+            raise ValueError(
+                f"$({name}) is not expanded, as only the values of env_vars are, and outside {{{{ }}}}: "
+                f'run the command with `sh -c`, and write "${name}"'
+            )
+        return found[0]
+
+    return map_texts(value, lambda text: _REFERENCE.sub(replace, text))
 
 
 def _without_templates(pod: Json) -> Json:

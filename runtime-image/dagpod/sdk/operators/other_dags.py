@@ -12,6 +12,8 @@ from dagpod.sdk import findings
 from dagpod.sdk.operator import BaseOperator
 from dagpod.sdk.operators.sensors import DeferrableSensor
 from dagpod.sdk.values import Json, duration, listed, stated, text
+from dagpod.sdk.xcom_arg import XComArg
+from dagpod.templating.fields import is_template
 
 _PHASES = {
     "success": ["Succeeded"],
@@ -39,7 +41,7 @@ class TriggerDagRunOperator(BaseOperator):
         *,
         trigger_dag_id: str,
         trigger_run_id: str | None = None,
-        conf: Mapping[str, Any] | str | None = None,
+        conf: Mapping[str, Any] | XComArg | str | None = None,
         logical_date: datetime | str | None = None,
         execution_date: datetime | str | None = None,
         reset_dag_run: bool = False,
@@ -76,7 +78,7 @@ class TriggerDagRunOperator(BaseOperator):
         body = stated(
             dagName=self.trigger_dag_id,
             runId=self.trigger_run_id,
-            conf=self._conf(),
+            **self._conf(),
             logicalDate=date.isoformat() if isinstance(date, datetime) else date,
             wait=self.wait_for_completion,
             allowedPhases=self.wait_for_completion and allowed != ["Succeeded"] and allowed,
@@ -86,17 +88,16 @@ class TriggerDagRunOperator(BaseOperator):
         )
         return {"triggerDag": body}
 
-    def _conf(self) -> Any:
+    def _conf(self) -> Json:
         try:
             conf = json.loads(self.conf) if isinstance(self.conf, str) else self.conf
         except ValueError:
             conf = self.conf
-        if not isinstance(conf, Mapping | None):
-            raise ValueError(
-                "a `conf` that is one template or result is not supported: "
-                'write a dict with those as its values, like {"rows": result["rows"]}'
-            )
-        return conf
+        if isinstance(conf, Mapping | None):
+            return {"conf": conf}
+        if isinstance(conf, XComArg) or (isinstance(conf, str) and is_template(conf)):
+            return {"confFrom": conf}
+        raise ValueError("`conf` must be a dict, its JSON, a template or a task's result")
 
 
 class ExternalTaskSensor(DeferrableSensor):
