@@ -37,7 +37,8 @@ class _Describing(GenerateJsonSchema):
     """pydantic can read the fields' docstrings itself, but only at import, where every command would pay."""
 
     def model_schema(self, schema: ModelSchema) -> Json:
-        described, model = super().model_schema(schema), schema["cls"]
+        described = super().model_schema(schema)
+        model: type[BaseModel] = schema["cls"]
         for field, text in _field_docstrings(model).items():
             described["properties"][model.model_fields[field].alias]["description"] = text
         return described
