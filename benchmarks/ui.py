@@ -144,7 +144,7 @@ async def fill(standalone: Standalone, archived: int) -> None:
 
         async def is_idle() -> bool:
             await asyncio.sleep(2)
-            ready = all("status" in body for body in await client.dags.all())
+            ready = all("conditions" in body["status"] for body in await client.dags.all())
             return ready and all(map(is_finished, (await cluster.list(RUNS, NAMESPACE)).items))
 
         await eventually(is_idle, seconds=600)

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Sequence
 
 from dagpod_controller.api import limits
 from dagpod_controller.api.base import Json
@@ -41,7 +42,7 @@ class Dags:
         try:
             return str((await self.get(dag))["metadata"]["name"])
         except NotFound:
-            if dag in await self.recent():
+            if dag in await self.recent([dag]):
                 return dag
             raise
 
@@ -49,10 +50,10 @@ class Dags:
         name = (await self.get(dag))["metadata"]["name"]
         return await self._session.change_spec(DAGS, name, suspend=paused)
 
-    async def recent(self) -> Results:
-        """The ten latest runs of each Dag, newest first."""
+    async def recent(self, only: Sequence[str] = ()) -> Results:
+        """The ten latest runs of each Dag, or of those that `only` names, newest first."""
         try:
-            return parse_results(await self._session.reader.read("recent") or b"{}")
+            return parse_results(await self._session.reader.read("recent", dag=list(only)) or b"{}")
         except NoReader:
             return {}
 

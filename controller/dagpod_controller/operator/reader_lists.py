@@ -81,6 +81,6 @@ def _overlaid(results: Results, live: list[Json]) -> Results:
     return results
 
 
-async def recent_results(cache: Cache, archive: Archive, namespace: str) -> Results:
-    live = _live(cache, namespace)
-    return await asyncio.to_thread(_overlaid, await archive.recent.all(), live)
+async def recent_results(cache: Cache, archive: Archive, namespace: str, only: set[str]) -> Results:
+    live = [run for dag in only for run in _live(cache, namespace, dag)] if only else _live(cache, namespace)
+    return await asyncio.to_thread(_overlaid, await archive.recent.all(only), live)

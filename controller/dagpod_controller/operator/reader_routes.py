@@ -103,7 +103,8 @@ async def _cells(asked: Question) -> bytes:
 
 
 async def _recent(asked: Question) -> bytes:
-    return dump_results(await recent_results(asked.cache, asked.store.archive, asked.namespace))
+    only = set(asked.parameters.getall("dag", []))
+    return dump_results(await recent_results(asked.cache, asked.store.archive, asked.namespace, only))
 
 
 async def _definition(asked: Question) -> bytes | None:

@@ -5,7 +5,7 @@ Every request is a GET with the namespace's key in KEY_HEADER. An error's body i
     /v1/runs?query=RUN_QUERY           -> RunPage, of live and archived runs
     /v1/run?name=N  or  ?history=H     -> the archived DagRun
     /v1/cells?history=H&history=...    -> {history id: {task: Cell}} of archived runs
-    /v1/recent                         -> {dag: [Result]}
+    /v1/recent[?dag=D&dag=…]           -> {dag: [Result]}
     /v1/definition?revision=R          -> DagSpec
     /v1/bundle?digest=D                -> a zip file
     /v1/assets                         -> [AssetLog]

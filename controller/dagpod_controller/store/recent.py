@@ -3,6 +3,7 @@
 import asyncio
 import zlib
 from collections import defaultdict
+from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple, Self
 
@@ -37,8 +38,13 @@ Results = dict[str, list[Result]]
 """By the name of the Dag."""
 
 
-def parse_results(data: bytes) -> Results:
-    return {dag: [Result(*row) for row in rows] for dag, rows in orjson.loads(data).items()}
+def _shard_of(dag_name: str) -> int:
+    return zlib.crc32(dag_name.encode()) % _SHARDS
+
+
+def parse_results(data: bytes, only: Collection[str] = ()) -> Results:
+    rows_by_dag = orjson.loads(data).items()
+    return {dag: [Result(*row) for row in rows] for dag, rows in rows_by_dag if not only or dag in only}
 
 
 def dump_results(results: Results) -> bytes:
@@ -54,12 +60,13 @@ class RecentResults:
         self._pending: dict[int, list[tuple[RunSummary, bool]]] = defaultdict(list)
         self._locks: dict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
-    async def all(self) -> Results:
-        shards = await each(self._read, range(_SHARDS))
-        return {dag: results for shard in shards for dag, results in shard.items()}
+    async def all(self, only: Collection[str] = ()) -> Results:
+        """Of the Dags that `only` names, or else of all."""
+        files = await each(self._read, {_shard_of(dag) for dag in only} or range(_SHARDS))
+        return {dag: results for file in files for dag, results in parse_results(file, only).items()}
 
     async def update(self, run: RunSummary, *, present: bool) -> None:
-        shard = zlib.crc32(run.dag_name.encode()) % _SHARDS
+        shard = _shard_of(run.dag_name)
         pending = self._pending[shard]
         pending.append((run, present))
         async with self._locks[shard]:
@@ -68,7 +75,7 @@ class RecentResults:
                 del pending[: len(changes)]
 
     async def _apply(self, shard: int, changes: list[tuple[RunSummary, bool]]) -> None:
-        results = await self._read(shard)
+        results = parse_results(await self._read(shard))
         for run, present in changes:
             others = [
                 result for result in results.pop(run.dag_name, []) if result.history_id != run.history_id
@@ -77,5 +84,5 @@ class RecentResults:
                 results[run.dag_name] = kept
         await self._blobs.write(f"{self._folder}/{shard}.json", dump_results(results))
 
-    async def _read(self, shard: int) -> Results:
-        return parse_results(await self._blobs.read(f"{self._folder}/{shard}.json") or b"{}")
+    async def _read(self, shard: int) -> bytes:
+        return await self._blobs.read(f"{self._folder}/{shard}.json") or b"{}"

@@ -52,7 +52,7 @@ async def findings(request: web.Request) -> web.Response:
 @routes.get(IN_NAMESPACE + "/recent")
 async def recent(request: web.Request) -> web.Response:
     """The latest runs of each `dag` in the query."""
-    results = await client_of(request).dags.recent()
+    results = await client_of(request).dags.recent(request.query.getall("dag", []))
     return answer(
         {
             dag: [
