@@ -1,7 +1,7 @@
 // Asks the layout worker where the tasks and groups that are in view go.
 
 import { unfolded } from "../lib/groups.js";
-import { shared, useEffect, useMemo, useState } from "../lib/ui.js";
+import { shared, useLayoutEffect, useMemo, useState } from "../lib/ui.js";
 
 const NODE_HEIGHT = 46;
 
@@ -46,7 +46,7 @@ function graphOf(tree, folded) {
 export function usePlacement(tree, folded) {
   const { shown, graph } = useMemo(() => graphOf(tree, folded), [tree, folded]);
   const [result, setResult] = useState({});
-  useEffect(() => {
+  useLayoutEffect(() => {
     const id = ++requests;
     startWorker();
     worker.onmessage = ({ data: answer }) => {

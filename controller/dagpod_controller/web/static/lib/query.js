@@ -2,7 +2,7 @@
 
 import { request } from "./api.js";
 import { epoch, onChanges } from "./live.js";
-import { useEffect, useRef, useState } from "./ui.js";
+import { useLayoutEffect, useRef, useState } from "./ui.js";
 
 const SHORTEST_PAUSE = 300;
 const RETRY_PAUSE = 3_000;
@@ -23,14 +23,15 @@ export function useQuery(url, options = {}) {
   const currentEpoch = epoch.use();
   const started = currentEpoch > 0;
 
-  useEffect(() => {
+  // A plain effect would wait for the next paint, and one query often leads to another.
+  useLayoutEffect(() => {
     if (!url || !started) return;
     reader.current = read(url, latest, (data, error) => setResult({ url, data, error }));
     return reader.current.stop;
   }, [url, started]);
 
   const seen = useRef();
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (url && started && seen.current === url) reader.current.again();
     seen.current = started ? url : null;
   }, [url, currentEpoch, options.version, options.every]);

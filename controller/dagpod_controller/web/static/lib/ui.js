@@ -2,7 +2,7 @@
 
 import htm from "../vendor/htm.js";
 import { h } from "../vendor/preact.js";
-import { useEffect, useState } from "../vendor/hooks.js";
+import { useLayoutEffect, useState } from "../vendor/hooks.js";
 
 export { render } from "../vendor/preact.js";
 export * from "../vendor/hooks.js";
@@ -20,7 +20,7 @@ export function shared(value) {
     },
     use() {
       const [, follow] = useState(() => value);
-      useEffect(() => {
+      useLayoutEffect(() => {
         followers.add(follow);
         follow(() => value);
         return () => followers.delete(follow);
