@@ -47,7 +47,7 @@ def fan_out(count: int) -> list[Json]:
 
 
 def new_name(prefix: str) -> str:
-    return f"{prefix}-{uuid.uuid4().hex[:6]}"
+    return f"{prefix}-{uuid.uuid4().hex[:12]}"
 
 
 async def new_namespace(cluster: Cluster, prefix: str = "bench") -> str:

@@ -124,7 +124,7 @@ async def fan_out(rig: Rig) -> None:
 
 
 @case
-async def one_task_runs(rig: Rig, count: int = 2000) -> None:
+async def one_task_runs(rig: Rig, count: int = 700) -> None:
     dags = [await new_dag(rig.cluster, rig.namespace, common.chain(1)) for _ in range(10)]
     _, version = await rig.cluster.list(RUNS, rig.namespace)
     began = time.monotonic()

@@ -83,10 +83,10 @@ async def fresh_rig() -> AsyncIterator[Rig]:
         plane = ControlPlane(Path(folder), await programs_folder(print))
         async with plane.run() as cluster:
             rig = Rig(plane, cluster, await new_namespace(cluster))
-            async with _process("benchmarks.instant_node", plane.kubeconfig, rig.namespace) as node:
-                assert node.stdout and await node.stdout.readline()
-                try:
-                    await rig.restart()
+            try:
+                await rig.restart()
+                async with _process("benchmarks.instant_node", plane.kubeconfig, rig.namespace) as node:
+                    assert node.stdout and await node.stdout.readline()
                     yield rig
-                finally:
-                    await rig.stop()
+            finally:
+                await rig.stop()
