@@ -90,7 +90,8 @@ class LocalRun:
         main = (await self._session.apply(run))["metadata"]["uid"]
         while self._unread or not await self._is_over():
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._changed.wait(), _POLL_SECONDS)
+                async with asyncio.timeout(_POLL_SECONDS):
+                    await self._changed.wait()
             self._changed.clear()
             began = time.process_time()
             unread, self._unread = self._unread, {}

@@ -59,7 +59,8 @@ async def terminate(process: asyncio.subprocess.Process, grace_seconds: float) -
     """Asks a process to end, and gives it some time to."""
     send_signal(process, signal.SIGTERM)
     with suppress(TimeoutError):
-        await asyncio.wait_for(process.wait(), grace_seconds)
+        async with asyncio.timeout(grace_seconds):
+            await process.wait()
 
 
 @asynccontextmanager

@@ -111,7 +111,8 @@ class _Lease:
                     await asyncio.sleep(pause)
                     try:
                         # Not all the time that is left, or one dead connection would cost the Lease.
-                        await asyncio.wait_for(self._renew(), self._timing.renew_deadline / 3)
+                        async with asyncio.timeout(self._timing.renew_deadline / 3):
+                            await self._renew()
                         pause = self._timing.renew_every
                     except (ClusterError, TimeoutError) as error:
                         pause, cause = self._timing.retry_every, str(error) or "no answer"

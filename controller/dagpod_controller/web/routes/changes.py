@@ -79,7 +79,8 @@ class _Feed:
             await self._send("live")
             await asyncio.sleep(_BATCH_SECONDS)
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._news.wait(), _HEARTBEAT_SECONDS)
+                async with asyncio.timeout(_HEARTBEAT_SECONDS):
+                    await self._news.wait()
 
     async def _row(self, kind: Kind, change: Change) -> Json:
         has_tasks = kind == RUNS and change.type != "DELETED"
