@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.e2e.harness import CONTROLLER, HOME, Cluster, Namespace, Refused, Run, until
+from tests.services.seaweedfs import create_bucket
 
 HELLO = "tasks: [{id: hello, bash: echo hello}]"
 STEPS = [f"{lane}{step}" for lane in "ab" for step in range(5)]
@@ -163,7 +164,8 @@ def start_object_store(cluster: Cluster, namespace: Namespace) -> dict[str, str]
     namespace.kubectl(
         "exec", "-i", "s3", "--", "sh", "-c", "cat >/tmp/weed; chmod +x /tmp/weed", input=program
     )
-    namespace.kubectl("exec", "-i", "s3", "--", "/tmp/weed", "shell", input="s3.bucket.create -name dagpod\n")
+    shell = ("exec", "-i", "s3", "--", "/tmp/weed", "shell")
+    create_bucket("dagpod", lambda script: namespace.kubectl(*shell, input=script))
     return {
         "AWS_ENDPOINT_URL": f"http://{address}",
         "AWS_ALLOW_HTTP": "true",

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import socket
 import subprocess
@@ -17,6 +18,15 @@ from obstore.store import S3Store
 _HOST = "127.0.0.1"
 _PARTS = ("master", "volume", "filer", "s3")
 _PORTS = [f"{part}.{port}" for part in _PARTS for port in ("port", "port.grpc")]
+
+
+def create_bucket(name, run_in_shell):
+    """A young server refuses, and `weed shell` exits with 0 all the same: only its listing tells."""
+    deadline = time.monotonic() + 120
+    script = f"s3.bucket.create -name {name}\ns3.bucket.list\n"
+    while not re.search(rf"\s{name}\s+size:", printed := run_in_shell(script)):
+        assert time.monotonic() < deadline, printed
+        time.sleep(0.2)
 
 
 @dataclass(frozen=True)
@@ -39,13 +49,9 @@ class S3Server:
 
     def new_bucket(self) -> str:
         name = f"test-{secrets.token_hex(4)}"
-        command = f"s3.bucket.create -name {name}\n"
-        subprocess.run(
-            ["weed", "shell", f"-master={self.master}"],
-            input=command.encode(),
-            capture_output=True,
-            check=True,
-            timeout=60,
+        shell = ["weed", "shell", f"-master={self.master}"]
+        create_bucket(
+            name, lambda script: subprocess.check_output(shell, input=script, text=True, timeout=60)
         )
         # The first write makes the bucket's volume, and writes that arrive meanwhile can fail.
         bucket = S3Store(
