@@ -1,7 +1,9 @@
 """From paths to Dags, bundles and findings."""
 
 import os
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from contextlib import closing
+from itertools import chain
 from pathlib import Path
 
 from dagpod.sdk import findings
@@ -24,17 +26,19 @@ def load(paths: Sequence[Path], options: Options = _NO_OPTIONS) -> Loaded:
         jobs = [(str(project.root), str(file)) for project in projects for file in project.dag_files]
     except OSError as error:
         raise AuthoringError(f"cannot read {error.filename}: {error.strerror}") from None
-    outcomes = iter(read_all(jobs, options) if jobs else [])
     loaded = Loaded()
     owners: dict[str, tuple[str, findings.Place]] = {}
-    for project in projects:
-        read = [(file, next(outcomes)) for file in project.dag_files]
-        named = set(project.asked)
-        read = [
-            (file, outcome) for file, outcome in read if outcome.dags or outcome.findings or file in named
-        ]
-        if read:
-            _add_project(loaded, project, read, options, owners)
+    with closing(read_all(jobs, options)) as outcomes:
+        for project in projects:
+            named = set(project.asked)
+            # Files are checked while later ones are still being imported.
+            read = (
+                (file, outcome)
+                for file, outcome in zip(project.dag_files, outcomes, strict=False)
+                if outcome.dags or outcome.findings or file in named
+            )
+            if first := next(read, None):
+                _add_project(loaded, project, chain([first], read), options, owners)
     return loaded
 
 
@@ -49,7 +53,7 @@ def fingerprint(folder: Path) -> Hashable:
 def _add_project(
     loaded: Loaded,
     project: Project,
-    read: list[tuple[Path, Outcome]],
+    read: Iterable[tuple[Path, Outcome]],
     options: Options,
     owners: dict[str, tuple[str, findings.Place]],
 ) -> None:

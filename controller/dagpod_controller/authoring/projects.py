@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -49,7 +49,7 @@ class Project:
         unread = list(files)
         while unread and entries:
             file = unread.pop()
-            words = _names_in(file, file.stat().st_mtime_ns)
+            words = _names_in(file, file.stat().st_mtime_ns) if _may_name(file, entries) else set()
             for name in [name for name in entries if words & {name, name.removesuffix(".py")}]:
                 found = list(self._walk(entries.pop(name), rules, ()))
                 files.update(found)
@@ -80,12 +80,13 @@ class Project:
         folders = [
             self.root / "dags" if path == self.root and self._has_dags else path for path in self.asked
         ]
+        plugins = self.root / "plugins"
         found = [
             file
             for file in self.shipped
             if file.suffix == ".py"
-            and any(file.is_relative_to(folder) for folder in folders)
-            and not file.is_relative_to(self.root / "plugins")
+            and any(_is_within(file, folder) for folder in folders)
+            and not _is_within(file, plugins)
             and not self._is_airflow_ignored(file)
             and _may_define_dag(file)
         ]
@@ -96,7 +97,7 @@ class Project:
         return (self.root / "dags").is_dir()
 
     def _is_airflow_ignored(self, file: Path) -> bool:
-        for folder in (each for each in file.parents if each.is_relative_to(self.root)):
+        for folder in (each for each in file.parents if _is_within(each, self.root)):
             if folder not in self._airflow_rules:
                 self._airflow_rules[folder] = ignores.airflow_rules(folder)
             if (rules := self._airflow_rules[folder]) and rules(file, False):
@@ -128,17 +129,28 @@ def _layout(path: Path) -> tuple[Path, bool]:
     return (path, True) if path.is_dir() else (path.parent, False)
 
 
+def _is_within(path: Path, folder: Path) -> bool:
+    """`is_relative_to` parses both paths again, which adds up over a large folder."""
+    return path.parts[: len(folder.parts)] == folder.parts
+
+
 def _may_define_dag(file: Path) -> bool:
     """Airflow's own guess, which spares importing helpers and scripts."""
     text = file.read_bytes().lower()
     return b"dagpod" in text or (b"airflow" in text and (b"dag" in text or b"asset" in text))
 
 
+def _may_name(file: Path, entries: Iterable[str]) -> bool:
+    """Far cheaper than parsing the file."""
+    if file.suffix != ".py":
+        return False
+    text = file.read_bytes()
+    return any(not name.isascii() or name.removesuffix(".py").encode() in text for name in entries)
+
+
 @lru_cache(maxsize=16384)
 def _names_in(file: Path, modified: int) -> set[str]:
     """The top-level modules that a file imports, and the first step of each path that it spells out."""
-    if file.suffix != ".py":
-        return set()
     try:
         tree = ast.parse(file.read_bytes())
     except (SyntaxError, ValueError, RecursionError):

@@ -1,5 +1,6 @@
 """Imports one file and compiles its DAGs. This runs the user's code, so it runs in a process of its own."""
 
+import functools
 import os
 import sys
 import time
@@ -9,11 +10,13 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Literal
 
+from dagpod.compat.names import hides_a_name
 from dagpod.sdk import findings, loading
 from dagpod.sdk.compiler.dags import compile_dag
 from dagpod.sdk.dags import DAG
 from dagpod.sdk.findings import Finding, Place, Reading
 from dagpod_controller.authoring import sources
+from dagpod_controller.authoring.containment import is_contained
 from dagpod_controller.authoring.results import Json, Options
 
 _OTHER_TIME = timedelta(days=401, hours=13, minutes=7, seconds=11)
@@ -39,10 +42,22 @@ class Outcome:
     """The files of the helpers that it imported."""
     libraries: list[str] = field(default_factory=list)
     """The other modules that it imported."""
+    contained: bool = False
+    """Whether it left its process as it found it, so that another file can be read there."""
 
 
 def read(root: str, file: str, options: Options) -> Outcome:
-    known, environment = set(sys.modules), _environment()
+    path = list(sys.path)
+    outcome = _read(root, file, options)
+    if outcome.contained:
+        sys.path[:] = path
+        del sys.modules[loading.module_name(root, file)]
+        outcome.contained = not any(map(hides_a_name, outcome.libraries))
+    return outcome
+
+
+def _read(root: str, file: str, options: Options) -> Outcome:
+    known, environment = set(sys.modules), _first_environment()
     reading, outcome = Reading(root, file, options.lenient), Outcome()
     dags: list[DAG] = []
     try:
@@ -52,9 +67,10 @@ def read(root: str, file: str, options: Options) -> Outcome:
         outcome.traceback = _own_frames(error, reading)
         if isinstance(error, SyntaxError) and error.filename == file:
             return outcome
-    own = _own_modules(reading, sys.modules.keys() - known)
+    new = [name for name in sys.modules if name not in known]
+    own = _own_modules(reading, new)
     outcome.own_modules = sorted(set(own.values()) - {file})
-    outcome.libraries = [name for name in sys.modules if name not in known and name not in own]
+    outcome.libraries = [name for name in new if name not in own]
     files = [sources.Source(path) for path in (file, *outcome.own_modules) if path.endswith(".py")]
     if not (dags or outcome.findings):
         return outcome
@@ -63,7 +79,8 @@ def read(root: str, file: str, options: Options) -> Outcome:
         named = [
             each for source in files for each in source.problems("error" if source is files[0] else "warning")
         ]
-    if _environment() == environment:
+    same_environment = _environment() == environment
+    if same_environment:
         reading.literals = {text for source in files for text in source.literals}
     version = sources.airflow_version(files)
     outcome.airflow_version = version and (options.airflow_version or version)
@@ -72,11 +89,19 @@ def read(root: str, file: str, options: Options) -> Outcome:
     )
     outcome.dags = [_compile(dag, reading, outcome, later.get(dag.dag_id)) for dag in dags]
     outcome.findings += reading.findings + named
+    only_warned = all(each.severity == "warning" and each.place.file == file for each in outcome.findings)
+    outcome.contained = (
+        same_environment and only_warned and not outcome.own_modules and is_contained(files[0])
+    )
     return outcome
 
 
-def _environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if not name.startswith("AIRFLOW_")}
+def _environment() -> dict[bytes, bytes]:
+    return {name: os.environb[name] for name in os.environb if not name.startswith(b"AIRFLOW_")}
+
+
+_first_environment = functools.cache(_environment)
+"""A process whose environment has changed reads no further file."""
 
 
 def _own_modules(reading: Reading, among: Iterable[str]) -> dict[str, str]:

@@ -20,6 +20,26 @@ _MISSING_NAME = (
 )
 _ABSENT = object()
 _Import = ast.Import | ast.ImportFrom
+_TELLING = (
+    ast.Import,
+    ast.ImportFrom,
+    ast.Name,
+    ast.Attribute,
+    ast.Call,
+    ast.arg,
+    ast.Subscript,
+    ast.Constant,
+)
+"""The kinds of node that can name something of Airflow's."""
+_WITH_IDLE_PARTS = (
+    ast.If,
+    ast.Try,
+    ast.ExceptHandler,
+    ast.arg,
+    ast.AnnAssign,
+    ast.FunctionDef,
+    ast.AsyncFunctionDef,
+)
 
 
 class Source:
@@ -28,23 +48,22 @@ class Source:
         text = Path(path).read_bytes()
         self.tree = ast.parse(text, path)
         self.reads_clock = _CLOCK.search(text) is not None
-        nodes = list(ast.walk(self.tree))
+        self.nodes = nodes_below(self.tree)
+        self.imports = [each for each in self.nodes if isinstance(each, _Import)]
         self.literals = {
-            each.value for each in nodes if isinstance(each, ast.Constant) and isinstance(each.value, str)
+            each.value
+            for each in self.nodes
+            if isinstance(each, ast.Constant) and isinstance(each.value, str)
         }
-        self.imported = {
-            f"{module}.{name}"
-            for each in nodes
-            if isinstance(each, _Import)
-            for module, name, _ in _targets(each)
-        }
+        self.imported = {f"{module}.{name}" for each in self.imports for module, name, _ in targets_of(each)}
 
     def problems(self, severity: Severity) -> Iterator[Finding]:
         """Every name of Airflow's that cannot be imported or used, also in functions that tasks call."""
         bound: dict[str, object] = {}
-        running = list(_running(self.tree))
+        idle = {each for part in _idle_parts(self.nodes) for each in nodes_below(part)}
+        running = [each for each in self.nodes if isinstance(each, _TELLING) and each not in idle]
         for node in (each for each in running if isinstance(each, _Import)):
-            for module, name, local in _targets(node):
+            for module, name, local in targets_of(node):
                 if module.partition(".")[0] == "airflow" and name != "*":
                     try:
                         bound[local] = _imported(module, name, local)
@@ -110,7 +129,7 @@ def explain(error: BaseException) -> str:
     return names.unknown_name(f"{module}.{name}")
 
 
-def _targets(node: _Import) -> Iterator[tuple[str, str, str]]:
+def targets_of(node: _Import) -> Iterator[tuple[str, str, str]]:
     """The module, the name taken from it or "", and the name that this gets in the file."""
     for alias in node.names:
         if isinstance(node, ast.Import):
@@ -140,20 +159,25 @@ def _value_of(node: ast.expr, bound: dict[str, object]) -> object:
     return _ABSENT
 
 
-def _running(node: ast.AST) -> Iterator[ast.AST]:
-    """The nodes below `node`, less annotations, code for type checkers or scripts, and guarded imports."""
-    for field, value in ast.iter_fields(node):
-        if field in ("annotation", "returns") or (field == "body" and _is_dormant(node)):
-            continue
-        for child in value if isinstance(value, list) else [value]:
-            if isinstance(child, ast.AST) and not (isinstance(child, _Import) and _guards_imports(node)):
-                yield child
-                yield from _running(child)
+def nodes_below(top: ast.AST) -> list[ast.AST]:
+    """What `ast.walk` gives, less what is below a name, at a fraction of its cost."""
+    nodes = [top]
+    for node in nodes:
+        if not isinstance(node, (ast.Name, ast.Constant)):
+            for value in vars(node).values():
+                if type(value) is list:
+                    nodes += [each for each in value if isinstance(each, ast.AST)]
+                elif type(value) is not int and isinstance(value, ast.AST):
+                    nodes.append(value)
+    return nodes
 
 
-def _is_dormant(node: ast.AST) -> bool:
-    return isinstance(node, ast.If) and bool(re.search("TYPE_CHECKING|__main__", ast.unparse(node.test)))
-
-
-def _guards_imports(node: ast.AST) -> bool:
-    return isinstance(node, ast.Try | ast.ExceptHandler | ast.If)
+def _idle_parts(nodes: list[ast.AST]) -> Iterator[ast.AST]:
+    """Annotations, code for type checkers or scripts, and guarded imports."""
+    for node in (each for each in nodes if isinstance(each, _WITH_IDLE_PARTS)):
+        if isinstance(node, ast.If | ast.Try | ast.ExceptHandler):
+            yield from (each for each in ast.iter_child_nodes(node) if isinstance(each, _Import))
+            if isinstance(node, ast.If) and re.search("TYPE_CHECKING|__main__", ast.unparse(node.test)):
+                yield from node.body
+        elif annotation := getattr(node, "annotation", None) or getattr(node, "returns", None):
+            yield annotation

@@ -1,5 +1,6 @@
 """Imports files in forked processes, so that one that hangs, crashes or changes globals harms no other.
 
+A worker takes one file after another for as long as each is contained. Any other file is its last.
 The process that forks them imports no code of the user's. It does import the libraries that earlier files
 needed, so that a provider's seconds of start-up are paid once and not for every file.
 """
@@ -16,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Generator
 from dataclasses import dataclass
 from importlib import import_module
 from multiprocessing.connection import Connection, wait
@@ -34,8 +36,11 @@ Job = tuple[str, str]
 _MOST_AT_ONCE = 8
 
 
-def read_all(jobs: list[Job], options: Options) -> list[Outcome]:
-    """Starts a fresh interpreter, which is safe to fork whatever threads the caller has."""
+def read_all(jobs: list[Job], options: Options) -> Generator[Outcome, None, None]:
+    """Each job's outcome, in order and as soon as it is known.
+
+    It starts a fresh interpreter, which is safe to fork whatever threads the caller has.
+    """
     environment = {
         **os.environ,
         **{f"DAGPOD_VAR_{key}": value for key, value in options.variables.items()},
@@ -44,20 +49,36 @@ def read_all(jobs: list[Job], options: Options) -> list[Outcome]:
         "PYTHONHASHSEED": "0",
     }
     command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
-    done = subprocess.run(command, input=pickle.dumps((jobs, options)), capture_output=True, env=environment)
-    if done.returncode:
-        raise AuthoringError(f"cannot import Python files: {done.stderr.decode(errors='replace')[-2000:]}")
-    outcomes: list[Outcome] = pickle.loads(done.stdout)
-    return outcomes
+    with tempfile.TemporaryFile() as request, tempfile.TemporaryFile() as errors:
+        pickle.dump((jobs, options), request)
+        request.seek(0)
+        with subprocess.Popen(
+            command, stdin=request, stdout=subprocess.PIPE, stderr=errors, env=environment
+        ) as server:
+            assert server.stdout is not None
+            try:
+                for _ in jobs:
+                    yield pickle.load(server.stdout)
+            except (EOFError, pickle.UnpicklingError):
+                server.wait()
+                errors.seek(0)
+                reason = errors.read().decode(errors="replace")[-2000:]
+                raise AuthoringError(f"cannot import Python files: {reason}") from None
 
 
 @dataclass
 class _Worker:
-    job: Job
     process: BaseProcess
+    pipe: Connection
     stack: IO[bytes]
     """Where the worker writes what it is doing when it is told to."""
-    deadline: float
+    position: int = 0
+    job: Job = ("", "")
+    deadline: float = 0
+
+    def give(self, position: int, job: Job, options: Options) -> None:
+        self.position, self.job, self.deadline = position, job, time.monotonic() + options.timeout
+        self.pipe.send(job)
 
     def stop(self) -> None:
         assert self.process.pid is not None
@@ -66,6 +87,7 @@ class _Worker:
         self.process.kill()
         self.process.join()
         self.stack.close()
+        self.pipe.close()
 
     def failure(self, message: str) -> Outcome:
         self.stack.seek(0)
@@ -81,73 +103,90 @@ def serve() -> None:
     with Path(os.devnull).open("wb") as nothing:
         os.dup2(nothing.fileno(), 1)
     compat.install()
-    outcomes = _run(jobs, options, answer)
-    with answer:
-        pickle.dump([outcomes[job] for job in jobs], answer)
+    outcomes: dict[int, Outcome] = {}
+    sent = 0
+    with contextlib.closing(_run(jobs, options, answer)) as finished:
+        for position, outcome in finished:
+            outcomes[position] = outcome
+            while sent in outcomes:
+                pickle.dump(outcomes.pop(sent), answer)
+                sent += 1
+            answer.flush()
     os._exit(0)
 
 
-def _run(jobs: list[Job], options: Options, answer: IO[bytes]) -> dict[Job, Outcome]:
+def _run(jobs: list[Job], options: Options, answer: IO[bytes]) -> Generator[tuple[int, Outcome], None, None]:
     slots = min(_MOST_AT_ONCE, (os.cpu_count() or 1) + 1)
-    waiting = jobs[::-1]
+    waiting = list(enumerate(jobs))[::-1]
     workers: dict[Connection, _Worker] = {}
-    outcomes: dict[Job, Outcome] = {}
     try:
         while waiting or workers:
             while waiting and len(workers) < slots:
-                workers.update([_start(waiting.pop(), options, answer)])
+                worker = _start(options, [answer, *workers])
+                workers[worker.pipe] = worker
+                worker.give(*waiting.pop(), options)
             ready = wait(workers, min(worker.deadline for worker in workers.values()) - time.monotonic())
-            late = [pipe for pipe, worker in workers.items() if worker.deadline <= time.monotonic()]
-            for pipe in [each for each in workers if each in ready or each in late]:
-                worker = workers.pop(pipe)
-                with pipe, contextlib.closing(worker.stack):
-                    outcomes[worker.job] = outcome = _collect(pipe, worker, options)
-                    worker.stop()
+            now = time.monotonic()
+            for worker in [each for each in workers.values() if each.pipe in ready or each.deadline <= now]:
+                outcome = _receive(worker) if worker.pipe in ready else _interrupt(worker, options)
+                position = worker.position
+                if outcome.contained and waiting:
+                    worker.give(*waiting.pop(), options)
+                else:
+                    workers.pop(worker.pipe).stop()
                 if len(waiting) >= slots:
                     _preload(outcome.libraries)
                 outcome.libraries = []
+                yield position, outcome
     finally:
         for worker in workers.values():
             worker.stop()
-    return outcomes
 
 
-def _start(job: Job, options: Options, answer: IO[bytes]) -> tuple[Connection, _Worker]:
+def _start(options: Options, inherited: list[IO[bytes] | Connection]) -> _Worker:
     context = multiprocessing.get_context("fork")
-    receiver, sender = context.Pipe(duplex=False)
+    ours, theirs = context.Pipe()
     stack = tempfile.TemporaryFile()  # noqa: SIM115
 
     def work() -> None:
         os.setsid()
-        answer.close()
+        for each in (ours, *inherited):
+            each.close()
         os.dup2(1, 2)
         faulthandler.enable(stack)
         faulthandler.register(signal.SIGUSR1, stack, all_threads=False, chain=True)
-        sender.send(read(*job, options))
+        with contextlib.suppress(EOFError):
+            while True:
+                root, file = theirs.recv()
+                theirs.send(read(root, file, options))
         os._exit(0)
 
     gc.freeze()  # A collection in the worker would touch, and so copy, every page that it shares with us.
     process = context.Process(target=work)
     process.start()
-    sender.close()
-    return receiver, _Worker(job, process, stack, time.monotonic() + options.timeout)
+    theirs.close()
+    return _Worker(process, ours, stack)
 
 
-def _collect(pipe: Connection, worker: _Worker, options: Options) -> Outcome:
-    assert worker.process.pid is not None
-    if not pipe.poll():
-        os.kill(worker.process.pid, signal.SIGUSR1)
-        worker.process.join(1)
-        return worker.failure(
-            f"the import was still here after {options.timeout:g}s: "
-            "move slow work into a task, or allow more with --import-timeout"
-        )
+def _receive(worker: _Worker) -> Outcome:
     try:
-        outcome: Outcome = pipe.recv()
-    except EOFError:
+        outcome: Outcome = worker.pipe.recv()
+    except (EOFError, ConnectionError):
         worker.process.join(1)
         return worker.failure(f"the import ended its process, with exit code {worker.process.exitcode}")
     return outcome
+
+
+def _interrupt(worker: _Worker, options: Options) -> Outcome:
+    if worker.pipe.poll():  # It answered while we were importing a library.
+        return _receive(worker)
+    assert worker.process.pid is not None
+    os.kill(worker.process.pid, signal.SIGUSR1)
+    worker.process.join(1)
+    return worker.failure(
+        f"the import was still here after {options.timeout:g}s: "
+        "move slow work into a task, or allow more with --import-timeout"
+    )
 
 
 def _preload(modules: list[str]) -> None:

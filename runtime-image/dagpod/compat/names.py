@@ -59,6 +59,7 @@ def _packages() -> set[str]:
     return {name[: dot.start()] for name in listed for dot in re.finditer(r"\.", name)}
 
 
+@functools.cache
 def _sources(module: str) -> list[str]:
     if not module.islower():
         return []
@@ -128,6 +129,12 @@ def resolve(module: str, name: str) -> Any:
     if name in unsupported.ADVICE:
         return unsupported.stand_in(name)
     return (_plugin(module) or {})[name]
+
+
+def hides_a_name(module: str) -> bool:
+    """Whether, once imported, it stands where its package had a function, as `decorators.task_group` does."""
+    package, _, name = module.rpartition(".")
+    return package.startswith("airflow") and any(name in _public(source) for source in _sources(package))
 
 
 def _is_at_least(name: str) -> bool:

@@ -19,6 +19,11 @@ def dags_folder(root: str, file: str) -> str:
     return os.path.join(root, *folders[: folders.index("dags") + 1]) if "dags" in folders else root
 
 
+def module_name(root: str, file: str) -> str:
+    """It is the same in every process, so that XComs can hold the file's own classes."""
+    return "dagpod_file_" + re.sub(r"\W", "_", os.path.relpath(file, root).removesuffix(".py"))
+
+
 def import_file(reading: findings.Reading) -> list[DAG]:
     """The DAGs that the file defines. What it does wrong, short of raising, is added to `reading`."""
     top, file = reading.root.rstrip(os.sep), reading.file
@@ -28,8 +33,7 @@ def import_file(reading: findings.Reading) -> list[DAG]:
     sys.path += [entry for entry in dict.fromkeys(wanted) if entry not in sys.path]
     compat.install()
 
-    # The name is the same in every process, so that XComs can hold the file's own classes.
-    name = "dagpod_file_" + re.sub(r"\W", "_", os.path.relpath(file, top).removesuffix(".py"))
+    name = module_name(top, file)
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = file
     with open(file, "rb") as source:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from dagpod.sdk.operator import BaseOperator
 
 RETURN_KEY = "return_value"
+_PLAIN = (str, int, type, type(None))
 
 
 class Reference(Guard):
@@ -168,9 +169,10 @@ def references_in(value: Any, seen: frozenset[int] = frozenset()) -> Iterator[Re
     """The results that `value` holds, at any depth that templates reach."""
     if isinstance(value, Reference):
         yield value
-    elif id(value) not in seen and not isinstance(value, str | type):
+    elif id(value) not in seen and not isinstance(value, _PLAIN):
         for part in _parts(value):
-            yield from references_in(part, seen | {id(value)})
+            if not isinstance(part, _PLAIN):
+                yield from references_in(part, seen | {id(value)})
 
 
 def _parts(value: Any) -> list[Any]:
