@@ -308,3 +308,15 @@ def test_priorities_count_each_relative_once(tmp_path):
 def test_a_timetable_may_be_set_after_the_dag_is_made(tmp_path):
     source = "from airflow import DAG\ndag = DAG('late')\ndag.timetable = '0 5 * * *'"
     assert load(write(tmp_path, {"a.py": source})).dags[0]["spec"]["schedule"] == "0 5 * * *"
+
+
+def test_the_shorter_of_a_pods_two_time_limits_counts(tmp_path):
+    source = """
+        from datetime import timedelta
+        from dagpod import DAG, KubernetesPodOperator
+        with DAG("limits", default_args={"image": "x", "execution_timeout": timedelta(minutes=5)}):
+            KubernetesPodOperator(task_id="a", active_deadline_seconds=60)
+            KubernetesPodOperator(task_id="b", active_deadline_seconds=600)
+    """
+    (dag,) = load(write(tmp_path, {"a.py": source})).dags
+    assert [task["timeout"] for task in dag["spec"]["tasks"]] == ["1m", "5m"]

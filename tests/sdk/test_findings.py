@@ -63,6 +63,38 @@ FILES = {
             KubernetesPodOperator(task_id="b", image="x")  # warning: not called
             TriggerDagRunOperator(task_id="c", trigger_dag_id="x")  # warning: not called
     """,
+    "skip_callback": """
+        from dagpod import DAG, ExternalTaskSensor, KubernetesPodOperator, TriggerDagRunOperator
+        with DAG("skip_callback", default_args={"on_skipped_callback": print}):
+            KubernetesPodOperator(task_id="a", image="x", on_skipped_callback=repr)
+            TriggerDagRunOperator(task_id="b", trigger_dag_id="x")
+            ExternalTaskSensor(task_id="c", external_dag_id="x", soft_fail=True)  # warning: not called
+    """,
+    "run_id": """
+        from dagpod import DAG, TriggerDagRunOperator
+        with DAG("run_id", default_args={"trigger_dag_id": "x", "trigger_run_id": "once"}):
+            TriggerDagRunOperator(task_id="a")  # warning: does not keep another from starting
+            TriggerDagRunOperator(task_id="b", logical_date="{{ ds }}")
+    """,
+    "moving_lists": """
+        from dagpod import DAG, BashOperator, KubernetesPodOperator, Variable
+        images = Variable.get("images", "x,y").split(",")
+        with DAG("moving_lists"):
+            BashOperator.partial(task_id="a").expand(bash_command=images)  # warning: changes the length
+            BashOperator.partial(task_id="b").expand(bash_command=["true"])
+            KubernetesPodOperator.partial(task_id="c").expand(image=images)  # warning: as it is now
+    """,
+    "nested_group": """
+        from dagpod import DAG, EmptyOperator, TaskGroup, task_group
+        @task_group
+        def each(n):
+            with TaskGroup("inner"):
+                first = EmptyOperator(task_id="a")
+                first >> EmptyOperator(task_id="b")  # warning: a failure in one
+                first >> EmptyOperator(task_id="c", trigger_rule="none_skipped")  # warning: a failure or a skip
+        with DAG("nested_group"):
+            each.expand(n=[1])
+    """,
     "own_callback": """
         from dagpod import DAG, KubernetesPodOperator
         with DAG("own_callback", default_args={"on_execute_callback": print}):
@@ -88,7 +120,7 @@ FILES = {
     """,
     "too_many": """
         from dagpod import DAG, EmptyOperator
-        with DAG("too_many"):  # error: at most 5000
+        with DAG("too_many"):  # error: the limit is 5,000
             [EmptyOperator(task_id=f"t{number}") for number in range(5001)]
     """,
     "variable": """

@@ -3,6 +3,7 @@
 # ruff: noqa: E501 (the DAG files in these tests are text)
 
 import json
+import random
 import socket
 from email import message_from_bytes
 from pathlib import Path
@@ -10,9 +11,12 @@ from pathlib import Path
 import pytest
 from aiosmtpd.controller import Controller
 
+from dagpod.sdk import instances
+from dagpod_controller.api import names
+from dagpod_controller.api.indexes import format_indexes
 from dagpod_controller.cluster.interface import DAGS, Key
 from tests.runtime.servers import http_server
-from tests.support.python_dags import connections, load, run_loaded
+from tests.support.python_dags import connections, load, run_loaded, write
 
 HOSTILE = "it's $(echo x) `echo y` {{ 7 * 7 }}\"; DROP TABLE t; --"
 
@@ -83,6 +87,57 @@ async def test_mapping(run_file):
     assert await run.xcom("bash") == ["{{ ds }}"]
     assert "a b" in await run.log("pod", 0)
     assert await run.xcom("each.show__1") == ["1ab", "2ab"]
+
+
+async def test_a_skip_in_a_mapped_group_stays_in_its_instance(run_file):
+    run = await run_file("""
+        from airflow.exceptions import AirflowSkipException
+        from airflow.sdk import DAG, task, task_group
+
+        @task
+        def check(n):
+            if n == 2: raise AirflowSkipException
+            return n
+        @task
+        def double(n): return n * 2
+
+        with DAG("instances"):
+            @task_group
+            def each(n, gate):
+                doubled = double(double(check(n)))
+                gate >> double.override(task_id="gated")(doubled)
+            each.partial(gate=check(2)).expand(n=[1, 2, 3])
+    """)
+    assert run.phase == "Succeeded"
+    assert await run.xcom("each.double__1") == [4, None, 12]
+    assert run.tasks["each.double__1"].mapped.instance(1).phase == "Skipped"
+    assert run.phases["each.gated"] == "Skipped"
+
+
+@pytest.mark.parametrize("count", [9, 5000])
+def test_a_pod_reads_skipped_instances_as_the_status_writes_them(count):
+    bits = random.Random(count).getrandbits(count)
+    entry = {"phase": "Succeeded", "mapped": {"finished": {"Skipped": format_indexes(bits)}}}
+    indexes = range(min(count, 200))
+    assert [instances.is_skipped(entry, n) for n in indexes] == [bool(bits >> n & 1) for n in indexes]
+
+
+async def test_what_a_variable_decides_is_read_again_in_the_pod(session, tmp_path):
+    source = """
+        from dagpod import DAG, BashOperator, Variable, task
+
+        with DAG("fresh"):
+            echo = task(lambda value: value)
+            echo.override(task_id="same").expand(value=Variable.get("same").split())
+            echo.override(task_id="longer").expand(value=Variable.get("longer").split())
+            BashOperator(task_id="chosen", bash_command="echo old" if "old" in Variable.get("same") else "echo new")
+    """
+    loaded = load(write(tmp_path, {"a.py": source}), variables={"same": "old secret", "longer": "a"})
+    assert "secret" not in json.dumps(loaded.dags)
+    variables = {"kind": "ConfigMap", "metadata": {"name": names.VARIABLES}}
+    run = await run_loaded(session, loaded, variables | {"data": {"same": "b c", "longer": "a b"}})
+    assert (await run.xcom("same"), await run.xcom("chosen")) == (["b", "c"], "new")
+    assert "has 2 items, but had 1" in run.tasks["longer"].message
 
 
 async def test_branches_and_skips(run_file):

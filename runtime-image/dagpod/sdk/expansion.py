@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from dagpod.errors import FailTask
 from dagpod.sdk.values import is_json
 from dagpod.sdk.xcom_arg import Reference, references_in
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from dagpod.sdk.operator import BaseOperator
 
 _MAPPINGS = "expand_kwargs"
+_POSITION = "dagpod.io/position"
 
 
 class Expansion:
@@ -44,8 +46,9 @@ class Expansion:
     def references(self) -> list[Reference]:
         return list(references_in(self.lists))
 
-    def for_each(self) -> dict[str, Any]:
-        axes = [{"as": name, **_axis(values)} for name, values in self.lists.items()]
+    def for_each(self, is_fixed: Callable[[list[Any]], bool]) -> dict[str, Any]:
+        """`is_fixed` says whether a list is the same wherever and whenever the file is imported."""
+        axes = [{"as": name, **_axis(values, is_fixed)} for name, values in self.lists.items()]
         return axes[0] if len(axes) == 1 else {"product": axes}
 
     def arguments(self, context: Mapping[str, Any]) -> dict[str, Any]:
@@ -58,17 +61,27 @@ class Expansion:
         return dict(mapping)
 
 
-def _axis(values: Reference | list[Any]) -> dict[str, Any]:
-    """A list that JSON cannot hold stays in the file, and `forEach` hands out its positions."""
+def _axis(values: Reference | list[Any], is_fixed: Callable[[list[Any]], bool]) -> dict[str, Any]:
+    """A list that may change, or that JSON cannot hold, stays in the file: `forEach` hands out positions."""
     if isinstance(values, Reference):
         return values.axis()
-    return {"items": values if is_json(values) else list(range(len(values)))}
+    if is_json(values) and is_fixed(values):
+        return {"items": values}
+    return {"items": [{_POSITION: position, "of": len(values)} for position in range(len(values))]}
 
 
 def _argument(values: Reference | list[Any], item: Any, context: Mapping[str, Any]) -> Any:
     if isinstance(values, Reference):
         return values.from_item(item)
-    return item if is_json(values) else _resolved(values[item], context)
+    if not (isinstance(item, dict) and _POSITION in item):
+        return item
+    if item["of"] != len(values):
+        raise FailTask(
+            f"the list for expand() has {len(values)} items, but had {item['of']} when the DAG was applied: "
+            "apply it again, or return the list from a task",
+            reason="SourceChanged",
+        )
+    return _resolved(values[item[_POSITION]], context)
 
 
 def _resolved(value: Any, context: Mapping[str, Any]) -> Any:

@@ -153,11 +153,6 @@ class GroupFunction(Generic[Arguments]):
             group.expansion = expansion
             result = function(**self._fixed, **{name: GroupArgument(expansion, name) for name in names})
         group.set_upstream(expansion.references())
-        if any(task.upstream_task_ids & group.children.keys() for task in group):
-            findings.warn(
-                f"each task of the mapped group {group.group_id!r} waits for all instances of the one "
-                "before, and a failure or a skip in one instance reaches them all"
-            )
         return group if result is None else result
 
 

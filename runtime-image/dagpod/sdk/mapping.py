@@ -76,6 +76,11 @@ class MappedOperator(BaseOperator):
         return instance
 
 
+def class_of(task: BaseOperator) -> type[BaseOperator]:
+    """The class whose instances do the task's work."""
+    return task.operator_class if isinstance(task, MappedOperator) else type(task)
+
+
 class PartialOperator:
     def __init__(self, operator_class: type[BaseOperator], shared: dict[str, Any]) -> None:
         self.operator_class = operator_class

@@ -52,6 +52,8 @@ class BaseOperator(Guard, LoggingMixin):
     """The fields that make the task's result steer the run, such as `branch`."""
     runs_in_pod: ClassVar[bool] = True
     """False where only `plain_body` can do the work."""
+    may_skip_itself = False
+    """Whether an operator that does not run in a pod can end as skipped by its own choice."""
     verdict: Any
     """What `flow` goes by, where that is not just what `execute` returns."""
     _default_args: dict[str, Any]

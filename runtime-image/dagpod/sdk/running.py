@@ -10,6 +10,7 @@ from typing import Any, cast
 from dagpod import errors
 from dagpod.attempt import Attempt, current
 from dagpod.compat import configuration
+from dagpod.sdk import instances
 from dagpod.sdk.dags import DAG
 from dagpod.sdk.exceptions import TaskDeferralTimeout
 from dagpod.sdk.mapping import MappedOperator
@@ -43,6 +44,8 @@ def prepare_context(attempt: Attempt, dag: DAG, operator: BaseOperator) -> Conte
 
 def run_task(attempt: Attempt, dag: DAG) -> object:
     operator = find_task(dag, attempt.assignment["taskId"])
+    if instances.skips_alone(operator):
+        instances.skip_with_parents(attempt, operator)
     if operator.expansion is not None:
         # Items are the operator's arguments here, and must not hide the context's names.
         operator.expansion.item, attempt.items = attempt.items, {}

@@ -7,9 +7,9 @@ from collections.abc import Collection, Mapping
 from enum import Enum
 from typing import Any
 
-from dagpod.sdk import findings
+from dagpod.sdk import findings, instances
 from dagpod.sdk.compiler.constants import is_literal, is_volatile, json_params
-from dagpod.sdk.mapping import MappedOperator
+from dagpod.sdk.mapping import MappedOperator, class_of
 from dagpod.sdk.operator import BaseOperator
 from dagpod.sdk.params import DagParam, ParamsDict
 from dagpod.sdk.rendering import LiteralValue, texts_in
@@ -32,7 +32,7 @@ _EXPRESSION = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
 
 def compile_body(task: BaseOperator, *, constant: bool) -> Json:
     """`constant` is false where the task's arguments depend on when the file is imported."""
-    kind = task.operator_class if isinstance(task, MappedOperator) else type(task)
+    kind = class_of(task)
     if kind.runs_in_pod:
         body = _plain_if_exact(task, constant) or {"python": {"operator": task.operator_name}}
     else:
@@ -67,13 +67,21 @@ def _own_code(task: BaseOperator, but: Collection[str] = ()) -> str | None:
 
 
 def _plain_if_exact(task: BaseOperator, constant: bool) -> Json | None:
-    if isinstance(task, MappedOperator) or _own_code(task) or task.multiple_outputs:
+    if (
+        isinstance(task, MappedOperator)
+        or _own_code(task)
+        or task.multiple_outputs
+        or instances.skips_alone(task)
+    ):
         return None
     if (body := task.plain_body()) is None or "empty" in body:
         return body
-    if "bash" in body and (not is_literal(body) or any("AIRFLOW_" in text for text in texts_in(body))):
+    # A variable may have chosen among scripts that are all written out.
+    if "bash" in body and (is_volatile() or not is_literal(body)):
         return None
-    if "bash" in body and _reads_ordered_params(task, body):
+    if "bash" in body and (
+        any("AIRFLOW_" in text for text in texts_in(body)) or _reads_ordered_params(task, body)
+    ):
         return None
     try:
         body = _as_templates(body)
@@ -91,13 +99,15 @@ def _reads_ordered_params(task: BaseOperator, body: Json) -> bool:
 
 
 def _plain_or_refused(task: BaseOperator, constant: bool) -> Json:
-    shared = [name for name in _CALLBACKS if task.is_from_default_args(name)]
+    # Airflow calls `on_skipped_callback` only for a task that skips itself.
+    idle = [] if task.may_skip_itself else ["on_skipped_callback"]
+    shared = [name for name in _CALLBACKS if task.is_from_default_args(name) and name not in idle]
     for name in shared:
         findings.warn(
             f"{task.task_type} runs no Python, so the `{name}` of default_args is not called for it",
             task.place,
         )
-    if added := _own_code(task, but=shared):
+    if added := _own_code(task, but=shared + idle):
         raise ValueError(
             f"{task.task_type} runs no Python, so its `{added}` is not supported: move it to a task"
         )
@@ -108,12 +118,16 @@ def _plain_or_refused(task: BaseOperator, constant: bool) -> Json:
             "supported in them: work the value out in a task, and pass its result"
         )
     if not constant or (is_volatile() and not is_literal(body)):
-        findings.warn(
-            f"what the file reads at import is written into the task {task.task_id!r} as it is now, "
-            "for all who can read the Dag: use templates like {{ var.value.name }} and {{ ds }} for it",
-            task.place,
-        )
+        warn_of_frozen_values(task)
     return dict(body)
+
+
+def warn_of_frozen_values(task: BaseOperator) -> None:
+    findings.warn(
+        f"what the file reads at import is written into the task {task.task_id!r} as it is now, "
+        "for all who can read the Dag: use templates like {{ var.value.name }} and {{ ds }} for it",
+        task.place,
+    )
 
 
 def _missing_in_templates(task: BaseOperator, body: Json) -> str | None:

@@ -15,7 +15,7 @@ from dagpod.sdk.compiler.tasks import compile_task
 from dagpod.sdk.dags import DAG, DagSettings
 from dagpod.sdk.defaults import arguments_of, current_names
 from dagpod.sdk.findings import Place
-from dagpod.sdk.mapping import MappedOperator
+from dagpod.sdk.mapping import class_of
 from dagpod.sdk.params import Param
 from dagpod.sdk.rendering import search_path
 from dagpod.sdk.values import Json, duration, is_json, stated
@@ -110,7 +110,7 @@ def _take_shared(tasks: list[Json], fields: Collection[str]) -> Json:
 
 
 def _check_default_args(dag: DAG) -> None:
-    kinds = {task.operator_class if isinstance(task, MappedOperator) else type(task) for task in dag.tasks}
+    kinds = set(map(class_of, dag.tasks))
     taken = {"provide_context", *(name for kind in kinds for name in arguments_of(kind))}
     unused = [
         name

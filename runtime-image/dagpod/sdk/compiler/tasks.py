@@ -6,12 +6,14 @@ import re
 from datetime import datetime, timezone
 from typing import Any
 
-from dagpod.sdk import findings
+from dagpod.sdk import findings, instances
 from dagpod.sdk.assets import Asset
 from dagpod.sdk.compiler import alerts, pods
-from dagpod.sdk.compiler.bodies import compile_body
-from dagpod.sdk.compiler.constants import json_params
+from dagpod.sdk.compiler.bodies import compile_body, warn_of_frozen_values
+from dagpod.sdk.compiler.constants import is_literal, is_volatile, json_params
 from dagpod.sdk.compiler.schedules import as_moment
+from dagpod.sdk.expansion import Expansion
+from dagpod.sdk.mapping import class_of
 from dagpod.sdk.operator import BaseOperator
 from dagpod.sdk.rendering import language_of, template_file, texts_in
 from dagpod.sdk.values import Json, duration, listed, stated, text
@@ -26,20 +28,21 @@ def compile_task(task: BaseOperator, *, constant: bool, priorities: Json, dag_st
     _check_settings(task)
     _check_templates(task)
     body = compile_body(task, constant=constant)
-    rule = text(task.trigger_rule)
+    # The pod then applies `all_success` to its own instance of each parent.
+    rule = "none_failed" if instances.skips_alone(task) else text(task.trigger_rule)
     fields = stated(
         dependsOn=sorted(task.upstream_task_ids),
         group=task.task_group and task.task_group.path,
         triggerRule=rule != "all_success" and not task.is_teardown and _RENAMED_RULES.get(rule, rule),
         forEach=task.expansion
-        and task.expansion.for_each() | stated(maxActive=task.max_active_tis_per_dagrun),
+        and _for_each(task, task.expansion, constant) | stated(maxActive=task.max_active_tis_per_dagrun),
         setup=task.is_setup,
         teardown=task.is_teardown,
         onFailureFailRun=task.on_failure_fail_dagrun,
         owner=task.owner != "airflow" and task.owner,
         doc=task.doc_md or task.doc,
         params=json_params(task.params),
-        timeout=duration(task.execution_timeout),
+        timeout="timeout" not in body and duration(task.execution_timeout),
         sla=duration(task.sla),
         dependsOnPast=bool(task.depends_on_past),
         waitForDownstream=bool(task.wait_for_downstream),
@@ -52,8 +55,28 @@ def compile_task(task: BaseOperator, *, constant: bool, priorities: Json, dag_st
     has_pod = not body.keys() & {"empty", "triggerDag", "container"} and (
         "sensor" not in body or "python" in body["sensor"]
     )
-    placement = pods.of_executor_config(task.executor_config) if has_pod else {}
+    placement = pods.of_executor_config(task.executor_config) if has_pod and task.executor_config else {}
     return {"id": task.task_id, **body, **fields, **_retries(task), **placement, **alerts.of_task(task)}
+
+
+def _for_each(task: BaseOperator, expansion: Expansion, constant: bool) -> Json:
+    def is_fixed(items: list[Any]) -> bool:
+        only_text = all(isinstance(item, str) for item in items)
+        return constant and is_literal(items) and (only_text or not is_volatile())
+
+    lists = [values for values in expansion.lists.values() if isinstance(values, list)]
+    may_change = (is_volatile() or not constant) and not all(map(is_fixed, lists))
+    if not class_of(task).runs_in_pod:
+        if may_change:
+            warn_of_frozen_values(task)
+        return expansion.for_each(lambda items: True)
+    if may_change:
+        findings.warn(
+            f"the file reads the clock or a setting, and {task.task_id!r} fails if that changes the length "
+            "of its list for expand(): return such a list from a task",
+            task.place,
+        )
+    return expansion.for_each(is_fixed)
 
 
 def pool_name(pool: str) -> str:
@@ -96,6 +119,13 @@ def _check_dates(task: BaseOperator, dag_start: datetime | None) -> None:
 
 
 def _check_settings(task: BaseOperator) -> None:
+    if instances.follows_instance(task):
+        ending = "a failure" if instances.skips_alone(task) else "a failure or a skip"
+        findings.warn(
+            f"in a mapped group, {task.task_id!r} waits for all instances of the task before it, "
+            f"and {ending} in one of them counts for all",
+            task.place,
+        )
     if task.run_as_user:
         findings.warn(
             "run_as_user has no effect: set the pod's securityContext in executor_config", task.place

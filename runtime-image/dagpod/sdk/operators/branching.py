@@ -56,7 +56,12 @@ class SkipMixin(LoggingMixin):
         """The tasks come second in Airflow 3, and third before that."""
         running = attempt.current()
         named = task_ids_of(tasks if tasks is not None else args[min(len(args), 3) - 1])
-        running.skip += [id for id in named if id in running.context["task"].downstream_task_ids]
+        children = running.context["task"].downstream_task_ids
+        running.skip += [id for id in named if id in children]
+        if further := sorted(set(named) - children):
+            self.log.warning(
+                "Not directly downstream, so left to their trigger rules: %s", ", ".join(further)
+            )
 
     def skip_all_except(self, ti: Any, branch_task_ids: Iterable[str] | str | None) -> None:
         task: BaseOperator = ti.task

@@ -12,7 +12,7 @@ from dagpod.sdk import findings
 from dagpod.sdk.compiler import pods
 from dagpod.sdk.operator import BaseOperator
 from dagpod.sdk.rendering import texts_in
-from dagpod.sdk.values import Json, duration, listed, stated
+from dagpod.sdk.values import Json, duration, listed, seconds, stated
 from dagpod.templating.fields import is_template, map_texts
 
 XCOM_FILE = "/airflow/xcom/return.json"
@@ -198,13 +198,14 @@ class KubernetesPodOperator(_Watching):
             env[name] = _expanded(value, env, from_pod)
         for field in container.keys() & {"command", "args"}:
             container[field] = _expanded(container[field], env, from_pod)
+        limits = [seconds(limit) for limit in (self._deadline, self.execution_timeout) if limit]
         return stated(
             container=container | stated(outputPath=self.do_xcom_push and XCOM_FILE),
             output=self.do_xcom_push and "JSON",
             env=env,
             pod=_without_templates(pod),
             startTimeout=duration(self._start_timeout or None),
-            timeout=duration(self._deadline),
+            timeout=duration(min(limits, default=None)),
         )
 
     def _template_from_file(self) -> Any:

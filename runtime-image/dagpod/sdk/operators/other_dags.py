@@ -61,12 +61,17 @@ class TriggerDagRunOperator(BaseOperator):
                 "TriggerDagRunOperator(python_callable=...) is not supported: "
                 "pass the payload as `conf`, and put a ShortCircuitOperator before it for the condition"
             )
+        if trigger_run_id and not (logical_date or execution_date or reset_dag_run):
+            findings.warn(
+                "a run that already has the trigger_run_id does not keep another from starting: "
+                "pass `logical_date` too, by which an earlier run is found"
+            )
         self.trigger_dag_id = trigger_dag_id
         self.trigger_run_id = trigger_run_id
         self.conf = conf
         self.logical_date = logical_date or execution_date
         self.reset_dag_run = reset_dag_run
-        self.skip_when_already_exists = skip_when_already_exists
+        self.skip_when_already_exists = self.may_skip_itself = skip_when_already_exists
         self.wait_for_completion = wait_for_completion
         self.allowed_states = allowed_states
         self.failed_states = failed_states
@@ -135,6 +140,7 @@ class ExternalTaskSensor(DeferrableSensor):
         self.failed_states = failed_states
         self.execution_delta = execution_delta
         self.execution_date_fn = execution_date_fn
+        self.may_skip_itself = bool(self.soft_fail or self.never_fail or skipped_states)
 
     def plain_body(self) -> Json | None:
         offset = _constant_offset(self.execution_date_fn) if self.execution_date_fn else self.execution_delta
