@@ -4,17 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from dagpod_controller.authoring.results import AuthoringError, Bundle, DagFile, Finding, Loaded, Options
-from dagpod_controller.authoring.scaffold import init_project
+
+_HOMES = {"fingerprint": "loading", "load": "loading", "init_project": "scaffold"}
 
 if TYPE_CHECKING:
     from dagpod_controller.authoring.loading import fingerprint, load
+    from dagpod_controller.authoring.scaffold import init_project
 else:
 
     def __getattr__(name):
-        """Workers import this package too. Without the API's models they start and fork in half the time."""
-        if name not in ("fingerprint", "load"):
+        """Workers import this package too. They start far sooner without these modules."""
+        if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.loading"), name)
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
 
 
 __all__ = [

@@ -160,6 +160,8 @@ def unknown_name(name: str) -> str:
 def missing_module(module: str) -> str:
     """Why the module cannot be imported, and what to do."""
     parts = module.split(".")
+    if parts[1] == "example_dags":
+        return f"{module} is not installed: it comes with apache-airflow-core, so copy what you need"
     if parts[1] != "providers":
         return unknown_name(module)
     package = "-".join(["apache-airflow-providers", *parts[2 : 4 if parts[2] in _FAMILIES else 3]])
