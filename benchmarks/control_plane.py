@@ -1,5 +1,6 @@
-"""The control plane alone, with a node that finishes pods at once: `python -m benchmarks.control_plane
-[CASE…]`.
+"""The control plane alone, with a node that finishes pods at once.
+
+python -m benchmarks.control_plane [CASE…]
 """
 
 import asyncio
@@ -19,6 +20,8 @@ from benchmarks.rig import Rig, fresh_rig
 from dagpod_controller.api.base import Json
 from dagpod_controller.cluster.background import in_background
 from dagpod_controller.cluster.interface import BACKFILLS, DAGS, PODS, RUNS, key_of
+from dagpod_controller.operator.janitor import release
+from dagpod_controller.operator.pod_spec import FINALIZER
 from dagpod_controller.store.blobs import each
 
 CASES: dict[str, Callable[[Rig], Awaitable[None]]] = {}
@@ -29,17 +32,24 @@ def case(function: Callable[[Rig], Awaitable[None]]) -> Callable[[Rig], Awaitabl
     return function
 
 
-async def _bare_rate(rig: Rig, count: int = 3000) -> float:
-    """Cycles a second of what any engine has to ask for: create, status, release and delete."""
+async def _bare_rate(rig: Rig, count: int = 3000, *, deletes_first: bool = False) -> float:
+    """Cycles a second of what any engine has to ask for: create, status, release and delete.
+
+    With `deletes_first` a pod is seen out as the controller does it, which is cheaper.
+    """
     cluster, namespace = rig.cluster, await new_namespace(rig.cluster)
     spec = {"restartPolicy": "Never", "containers": [{"name": "task", "image": "none"}]}
 
     async def cycle(number: int) -> None:
-        metadata = {"namespace": namespace, "name": f"bare-{number}", "finalizers": ["dagpod.io/bare"]}
+        metadata = {"namespace": namespace, "name": f"bare-{number}", "finalizers": [FINALIZER]}
         pod = await cluster.create(PODS, {"metadata": metadata, "spec": spec})
         await cluster.patch_status(PODS, key_of(pod), pod["metadata"]["uid"], EXITED)
-        await cluster.patch(PODS, key_of(pod), {"metadata": {"finalizers": None}})
-        await cluster.delete(PODS, key_of(pod))
+        if deletes_first:
+            await cluster.delete(PODS, key_of(pod))
+            await release(cluster, pod)
+        else:
+            await cluster.patch(PODS, key_of(pod), {"metadata": {"finalizers": None}})
+            await cluster.delete(PODS, key_of(pod))
 
     began = time.monotonic()
     await each(cycle, range(count))
@@ -114,13 +124,14 @@ async def punctuality(rig: Rig) -> None:
 
 @case
 async def fan_out(rig: Rig) -> None:
-    bare = await _bare_rate(rig)
+    bare, leanest = await _bare_rate(rig), await _bare_rate(rig, deletes_first=True)
     rate = 10_000 / (await _timed(rig, common.fan_out(10_000)))[0]
     show(
         "A 10,000-way fan-out",
         f"{rate:.0f} tasks a second, {rate / bare:.0%} of {bare:.0f} bare cycles",
         "40%",
     )
+    show("The same, against cycles that delete first", f"{rate / leanest:.0%} of {leanest:.0f}")
 
 
 @case
@@ -153,15 +164,9 @@ async def long_chain(rig: Rig) -> None:
 @case
 async def mapped(rig: Rig) -> None:
     await _growth(rig, "mapped tasks", common.fan_out, 100_000)
-
-
-@case
-async def endurance(rig: Rig) -> None:
-    memory = []
-    for _ in range(10):
-        await _timed(rig, common.fan_out(20_000))
-        memory.append(f"{rig.memory:.0f}")
-    show("Controller memory after each 20,000 of 200,000 tasks", f"{', '.join(memory)} MiB", "flat")
+    for done in (140_000, 170_000, 200_000):
+        await _timed(rig, common.fan_out(30_000))
+        show(f"The controller's memory after {done:,} tasks", f"{rig.memory:.0f} MiB", "flat")
 
 
 @case

@@ -41,6 +41,7 @@ def _trusting(certificate: str) -> ssl.SSLContext:
     context = ssl.create_default_context(cadata=certificate)
     context.check_hostname = False
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    context.set_ecdh_curve("X25519")  # What the runtime image offers, whatever this machine prefers.
     return context
 
 

@@ -32,10 +32,12 @@ ROUNDS = 3
 Timing = Callable[[], Awaitable[float]]
 
 
-async def bare(cluster: ApiServer, namespace: str, count: int, *, chained: bool, calls_back: bool) -> float:
+async def bare(
+    cluster: ApiServer, namespace: str, count: int, *, chained: bool, command: list[str] | None = None
+) -> float:
     """Pods with no engine.
 
-    One is done when its Python process calls back, or else when its container exits.
+    One with a `command` is done when its container exits, and another when its Python process calls back.
     """
     done = {new_name("bare"): asyncio.Event() for _ in range(count)}
     host = URL(cluster.credentials.server).host
@@ -46,18 +48,12 @@ async def bare(cluster: ApiServer, namespace: str, count: int, *, chained: bool,
 
     async def watch_exits(since: str) -> None:
         async for _, pod in cluster.watch(PODS, namespace, since):
-            if not calls_back and "terminated" in pod["status"].get("containerStatuses", [{}])[0].get(
-                "state", {}
-            ):
+            if command and "terminated" in pod["status"].get("containerStatuses", [{}])[0].get("state", {}):
                 done[pod["metadata"]["name"]].set()
 
     async def run(name: str) -> None:
         call = f"import socket; socket.create_connection(({host!r}, {port})).sendall(b'{name}')"
-        container = {
-            "name": "task",
-            "image": RUNTIME,
-            "command": ["python", "-c", call] if calls_back else ["true"],
-        }
+        container = {"name": "task", "image": RUNTIME, "command": command or ["python", "-c", call]}
         spec = {"restartPolicy": "Never", "automountServiceAccountToken": False, "containers": [container]}
         await cluster.create(PODS, {"metadata": {"namespace": namespace, "name": name}, "spec": spec})
         await done[name].wait()
@@ -149,13 +145,13 @@ async def main() -> None:
 
         floor = partial(bare, cluster, namespace.name)
         timings = {
-            "floor of a chain": partial(floor, 10, chained=True, calls_back=True),
+            "floor of a chain": partial(floor, 10, chained=True),
             "bash": await dagpod(common.chain(10)),
             "python": await dagpod(python_chain()),
             "taskflow": partial(time_run, cluster, namespace.name, "taskflow-chain"),
-            "floor of 32": partial(floor, 32, chained=False, calls_back=True),
+            "floor of 32": partial(floor, 32, chained=False),
             "32": await dagpod(common.side_by_side(32)),
-            "bare exits": partial(floor, 10, chained=True, calls_back=False),
+            "bare exits": partial(floor, 10, chained=True, command=["true"]),
             "container": await dagpod(
                 common.chain(10, {"container": {"image": RUNTIME, "command": ["true"]}})
             ),
@@ -177,6 +173,7 @@ async def main() -> None:
         others = {
             "A 64 MiB XCom from one task to the next": await dagpod(large_xcom()),
             "A task that prints 10 million lines": await dagpod(common.chain(1, {"bash": "seq 10000000"})),
+            "A bare pod that does": partial(floor, 1, chained=True, command=["seq", "10000000"]),
         }
         for work, seconds in (await medians(cluster, namespace.name, others, 1)).items():
             show(work, f"{seconds:.1f} s")
