@@ -10,6 +10,7 @@ import yaml
 from yarl import URL
 
 from dagpod_controller.api.names import RUN_LABEL
+from dagpod_controller.cluster import api_server
 from dagpod_controller.cluster.api_server import connect
 from dagpod_controller.cluster.background import in_background
 from dagpod_controller.cluster.interface import CUSTOM_KINDS, PODS, POOLS, Key, key_of
@@ -121,7 +122,7 @@ class Relay:
 
 @pytest.mark.parametrize("fault", ["silence", "outage"])
 async def test_watches_survive(api, namespace, control_plane, tmp_path, monkeypatch, fault):
-    monkeypatch.setattr(watches, "WATCH_SECONDS", 2)
+    monkeypatch.setattr(api_server, "WATCH_SECONDS", 2)
     monkeypatch.setattr(watches, "_PAUSE", 0.02)
     relay = Relay(URL(api.credentials.server).port)
     server = await asyncio.start_server(relay.connected, "127.0.0.1", 0)
@@ -143,7 +144,9 @@ async def test_watches_survive(api, namespace, control_plane, tmp_path, monkeypa
                 await asyncio.sleep(1.5)
                 relay.refusing = False
             await make_pool(api, namespace, "c")
+            await make_pod(api, namespace, "d", {RUN_LABEL: "run"})
             await eventually(lambda: cached(shared, POOLS, namespace) == ["a", "b", "c"])
+            await eventually(lambda: cached(shared, PODS, namespace) == ["d"])
     server.close()
     relay.cut()
 

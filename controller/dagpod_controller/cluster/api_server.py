@@ -40,10 +40,10 @@ _PAGE = 500
 _CALLS_AT_ONCE = 48
 """More would only wait in the API server's queues, each on a connection of its own."""
 _LONGEST_PAUSE = 10
-_WATCH_SECONDS = 60
+WATCH_SECONDS = 15
+"""The server ends each watch after this long, so one that lasts a third longer is dead, and is replaced."""
 _CALL = aiohttp.ClientTimeout(total=30, sock_connect=5)
 _STREAM = aiohttp.ClientTimeout(sock_connect=5)
-_WATCH = aiohttp.ClientTimeout(sock_connect=5, sock_read=_WATCH_SECONDS + 5)
 _MERGE_PATCH = {"Content-Type": "application/merge-patch+json"}
 _JSON_PATCH = {"Content-Type": "application/json-patch+json"}
 _METADATA = {"Accept": "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"}
@@ -227,17 +227,17 @@ class ApiServer:
     async def watch(
         self, kind: Kind, namespace: str | None, version: str, *, labels: str = "", fields: str = ""
     ) -> AsyncIterator[Change]:
-        # The server ends each request after a while, so one that stays silent for longer is dead.
+        timeout = aiohttp.ClientTimeout(sock_connect=5, sock_read=WATCH_SECONDS * 4 / 3)
         params = {
             "watch": "true",
             "allowWatchBookmarks": "true",
-            "timeoutSeconds": str(_WATCH_SECONDS),
+            "timeoutSeconds": str(WATCH_SECONDS),
             "labelSelector": labels,
             "fieldSelector": fields,
             "resourceVersion": version,
         }
         while True:
-            async with self.open("GET", path_of(kind, namespace), params=params, timeout=_WATCH) as reply:
+            async with self.open("GET", path_of(kind, namespace), params=params, timeout=timeout) as reply:
                 await _check(reply)
                 async for line in _lines(reply):
                     event = orjson.loads(line)
@@ -275,6 +275,11 @@ class ApiServer:
     async def patch(self, kind: Kind, key: Key, patch: Json) -> Json:
         return await self.request("PATCH", path_of(kind, *key), patch, headers=_MERGE_PATCH)
 
+    async def patch_metadata(self, kind: Kind, key: Key, patch: Json) -> Json:
+        path, headers = path_of(kind, *key), _MERGE_PATCH | _METADATA
+        metadata: Json = (await self.request("PATCH", path, {"metadata": patch}, headers=headers))["metadata"]
+        return metadata
+
     async def patch_status(self, kind: Kind, key: Key, uid: str, patch: Json) -> None:
         body = {"metadata": {"uid": uid}, "status": patch}
         await self.request("PATCH", path_of(kind, *key, "status"), body, headers=_MERGE_PATCH | _METADATA)
@@ -305,7 +310,7 @@ class ApiServer:
             "preconditions": {"uid": uid, "resourceVersion": version},
             "gracePeriodSeconds": grace_seconds,
         }
-        await self.request("DELETE", path_of(kind, *key), options)
+        await self.request("DELETE", path_of(kind, *key), options, headers=_METADATA)
 
     async def pod_log(
         self, key: Key, container: str, *, follow: bool = False, timestamps: bool = False

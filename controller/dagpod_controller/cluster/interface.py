@@ -144,6 +144,9 @@ class Cluster(Protocol):
     async def patch(self, kind: Kind, key: Key, patch: Json) -> Json:
         """A JSON merge patch. A resourceVersion or a UID in its metadata is a precondition."""
 
+    async def patch_metadata(self, kind: Kind, key: Key, patch: Json) -> Json:
+        """The same for `metadata` alone, which it returns. The server has less to encode."""
+
     async def apply(self, kind: Kind, body: Json) -> Json:
         """Server-side apply as the manager `dagpod`, which takes over the fields that `body` states."""
 

@@ -183,6 +183,10 @@ class MemoryCluster:
         old = self._find(kind, key)
         return self._update(kind, old, merge_patched(old, received(patch)))
 
+    async def patch_metadata(self, kind: Kind, key: Key, patch: Json) -> Json:
+        metadata: Json = (await self.patch(kind, key, {"metadata": patch}))["metadata"]
+        return metadata
+
     async def patch_status(self, kind: Kind, key: Key, uid: str, patch: Json) -> None:
         await asyncio.sleep(0)
         old = self._find(kind, key)

@@ -13,7 +13,7 @@ from dagpod_controller.api.attempt import Attempt
 from dagpod_controller.api.base import Json
 from dagpod_controller.api.run_status import InstanceStatus, Phase
 from dagpod_controller.api.scalars import format_duration
-from dagpod_controller.cluster.interface import EVENTS, PODS, ClusterError, Key, NotFound, key_of
+from dagpod_controller.cluster.interface import PODS, Key, NotFound, key_of
 from dagpod_controller.engine.lifecycle import START_TIMEOUT
 from dagpod_controller.engine.outcome import Outcome, disruption, failure
 from dagpod_controller.operator import pod_state, xcoms
@@ -21,6 +21,7 @@ from dagpod_controller.operator.launcher import Launcher
 from dagpod_controller.operator.live_run import LiveRun
 from dagpod_controller.operator.pod_spec import GATE
 from dagpod_controller.operator.pod_state import Stage
+from dagpod_controller.operator.pod_warnings import PodWarnings
 from dagpod_controller.operator.shared import Shared
 from dagpod_controller.operator.waiting import Changes
 from dagpod_controller.store.errors import StoreError
@@ -42,6 +43,7 @@ class Attendant:
         self._shared = shared
         self._launcher = launcher
         self._changes = Changes()
+        self._warnings = PodWarnings(shared.cluster)
         shared.cache.subscribe(PODS, lambda key, old, new: self._changes.announce(key))
 
     async def attend(self, run: LiveRun, attempt: Attempt) -> None:
@@ -117,7 +119,7 @@ class Attendant:
             if began and await run.stored(attempt).holder():
                 run.started(attempt, began)
                 return _USUAL_START
-            why = _why_unclaimed(status) if began else await self._last_warning(pod)
+            why = _why_unclaimed(status) if began else await self._warnings.latest(pod)
         if now >= deadline:
             if await self._read_afresh(key_of(pod)) is not pod:
                 return timedelta()
@@ -132,15 +134,6 @@ class Attendant:
         with suppress(NotFound):
             self._shared.cache.remember(PODS, await self._shared.cluster.get(PODS, key))
         return self._shared.cache.get(PODS, key)
-
-    async def _last_warning(self, pod: Json) -> tuple[str, str] | None:
-        metadata = pod["metadata"]
-        with suppress(ClusterError):
-            about = f"involvedObject.uid={metadata['uid']},type=Warning"
-            if events := (await self._shared.cluster.list(EVENTS, metadata["namespace"], fields=about)).items:
-                latest = max(events, key=lambda event: int(event["metadata"]["resourceVersion"]))
-                return latest.get("reason", "Warning"), latest.get("message", "")
-        return None
 
     async def _outcome(self, run: LiveRun, attempt: Attempt, pod: Json) -> Outcome:
         outcome = pod_state.outcome_of(pod)

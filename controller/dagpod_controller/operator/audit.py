@@ -205,7 +205,7 @@ class Auditor:
 
     async def _collect_events(self) -> None:
         events = []
-        for namespace in list[str | None](self._shared.settings.watch_namespaces) or [None]:
+        for namespace in self._shared.settings.scopes:
             events += (
                 await self._shared.cluster.list(EVENTS, namespace, labels=AUDIT_LABEL, metadata_only=True)
             ).items

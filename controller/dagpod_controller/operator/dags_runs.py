@@ -73,7 +73,8 @@ async def create_run(
         "spec": spec | {"dagName": metadata["name"]},
     }
     try:
-        run = await shared.cluster.create(RUNS, body)
+        with shared.intake.ahead(metadata["namespace"]):
+            run = await shared.cluster.create(RUNS, body)
     except AlreadyExists:
         run = await shared.cluster.get(RUNS, Key(metadata["namespace"], name))
     shared.cache.remember(RUNS, run)

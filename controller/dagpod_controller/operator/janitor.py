@@ -1,4 +1,4 @@
-"""Sees each pod out: stops it if it still works, keeps its log, releases its finalizer and deletes it.
+"""Sees each pod out: stops it if it still works, keeps its log, deletes it and releases its finalizer.
 
 Only a run's own pass knows that an attempt is over and recorded, so a pod is touched only once it is retired.
 """
@@ -28,13 +28,15 @@ async def release(cluster: Cluster, pod: Json) -> None:
     if FINALIZER in (finalizers := metadata.get("finalizers") or []):
         others = [finalizer for finalizer in finalizers if finalizer != FINALIZER]
         guard = {"resourceVersion": metadata["resourceVersion"]} if others else {"uid": metadata["uid"]}
-        await cluster.patch(PODS, key_of(pod), {"metadata": guard | {"finalizers": others or None}})
+        # Nobody applies a pod on its way out, and tracking who wrote its fields is much of a write's cost.
+        patch = guard | {"finalizers": others or None, "managedFields": [{}]}
+        await cluster.patch_metadata(PODS, key_of(pod), patch)
 
 
 class Janitor:
     def __init__(self, shared: Shared) -> None:
         self._shared = shared
-        self._queue = shared.queue("pods", self._reconcile, workers=16)
+        self._queue = shared.queue("pods", self._reconcile, workers=8)
         self._retired: dict[str, datetime] = {}
         self._reported: set[Ticket] = set()
         self._released: set[str] = set()
@@ -99,11 +101,11 @@ class Janitor:
 
     async def _remove(self, pod: Json, now: datetime) -> None:
         cluster, uid, given_up = self._shared.cluster, pod["metadata"]["uid"], pod_state.given_up_at(pod)
-        await release(cluster, pod)
         # Only a dead node's pod is forced out: a live kubelet still has sidecars to stop and volumes to
         # unmount.
         if given_up is None or given_up <= now:
             await cluster.delete(PODS, key_of(pod), uid=uid, grace_seconds=0 if given_up else None)
+        await release(cluster, pod)  # In this order it costs etcd two writes, and in the other three.
         if self._shared.cache.get(PODS, key_of(pod)):
             self._released.add(uid)
 

@@ -4,6 +4,7 @@ import asyncio
 import base64
 from contextlib import suppress
 from itertools import count
+from weakref import WeakKeyDictionary
 
 import orjson
 
@@ -37,6 +38,8 @@ from dagpod_controller.operator.ticket import TICKET_ANNOTATION
 
 _TRIES_WITHOUT_ACCOUNT = 9
 """A new namespace gets its default service account a moment later."""
+_CREATIONS_AT_ONCE = 4
+"""For one run. More are no faster, and make the calls of other runs wait at the API server."""
 
 
 class Launcher:
@@ -45,12 +48,15 @@ class Launcher:
         self._shared = shared
         self._identity = identity
         self._reads = reads
+        self._turns: WeakKeyDictionary[LiveRun, asyncio.Semaphore] = WeakKeyDictionary()
 
     async def launch(self, run: LiveRun, attempt: Attempt, status: InstanceStatus) -> Outcome | None:
         """Returns once the pod is in the cache, or with the failure if there can be none."""
         for tries in count(1):
             try:
-                await self._create(await self._build(run, attempt, status))
+                pod = await self._build(run, attempt, status)
+                async with self._turns.setdefault(run, asyncio.Semaphore(_CREATIONS_AT_ONCE)):
+                    await self._create(pod)
                 break
             except SandboxError as error:
                 return failure("TemplateError", str(error))

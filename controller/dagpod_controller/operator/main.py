@@ -38,7 +38,7 @@ async def serve(settings: Settings, kubeconfig: Path | None = None) -> None:
 async def release_pods(settings: Settings, kubeconfig: Path | None = None) -> None:
     """After an uninstall: takes our finalizer off every pod, so that no deletion waits for us."""
     async with connect(kubeconfig) as cluster:
-        for namespace in [*settings.watch_namespaces] or (None,):
+        for namespace in settings.scopes:
             for pod in (await cluster.list(PODS, namespace, labels=RUN_LABEL, metadata_only=True)).items:
                 with suppress(NotFound):
                     await release(cluster, pod)

@@ -86,7 +86,7 @@ class Pruner:
     async def _sweep_revisions(self, _: Key) -> datetime:
         cluster, now = self._shared.cluster, self._shared.clock()
         revisions: dict[Key, Json] = {}
-        for namespace in list[str | None](self._shared.settings.watch_namespaces) or [None]:
+        for namespace in self._shared.settings.scopes:
             listing = await cluster.list(REVISIONS, namespace, labels=DAG_LABEL, metadata_only=True)
             revisions |= {
                 key_of(revision): revision["metadata"]

@@ -16,6 +16,7 @@ from dagpod_controller.cluster.interface import (
     key_of,
     version_of,
 )
+from dagpod_controller.operator.cache import Cache
 from dagpod_controller.operator.shared import Shared
 
 log = logging.getLogger(__name__)
@@ -27,6 +28,28 @@ _WATCH_DELAY = 2.0
 """A list can be ahead of a healthy watch, but not by this many seconds."""
 
 
+async def fill(shared: Shared, kind: Kind, namespace: str | None) -> str:
+    """Makes the cache hold what a list has now, and returns that list's version."""
+    listing = await shared.cluster.list(kind, namespace, labels=WATCHED[kind])
+    for body in _vanished(shared.cache, kind, namespace, listing):
+        shared.cache.forget(kind, body)
+    for body in listing.items:
+        shared.cache.remember(kind, body)
+    return listing.version
+
+
+def _vanished(cache: Cache, kind: Kind, namespace: str | None, listing: Listing) -> list[Json]:
+    """What the list should have had. An object that is newer than the list is not missing from it."""
+    listed = {body["metadata"]["uid"] for body in listing.items}
+    return [
+        body
+        for key, body in cache.all(kind).items()
+        if body["metadata"]["uid"] not in listed
+        and namespace in (None, key.namespace)
+        and version_of(body) <= int(listing.version)
+    ]
+
+
 class Resync:
     def __init__(self, shared: Shared) -> None:
         self.last_success: datetime | None = None
@@ -36,13 +59,13 @@ class Resync:
         self.rounds_with_misses = 0
         """How many rounds in a row have. More than one or two means that a watch is dead."""
         self._shared = shared
-        namespaces: list[str | None] = [*shared.settings.watch_namespaces] or [None]
-        self._scopes = [(kind, namespace) for kind in WATCHED for namespace in namespaces]
+        self._scopes = [(kind, namespace) for kind in WATCHED for namespace in shared.settings.scopes]
 
     async def once(self) -> None:
         """Afterwards the cache is at least as new as the cluster was before the call."""
         if self.last_success is None:
-            await self._fill()
+            for scope in self._scopes:
+                await fill(self._shared, *scope)
         else:
             self.missed = await self._mend()
             self.rounds_with_misses = self.rounds_with_misses + 1 if self.missed else 0
@@ -59,21 +82,13 @@ class Resync:
                 if self.missed:
                     log.warning("the watches missed %d changes, which a list has now brought", self.missed)
 
-    async def _fill(self) -> None:
-        for kind, namespace in self._scopes:
-            listing = await self._shared.cluster.list(kind, namespace, labels=WATCHED[kind])
-            for body in self._vanished(kind, namespace, listing):
-                self._shared.cache.forget(kind, body)
-            for body in listing.items:
-                self._shared.cache.remember(kind, body)
-
     async def _mend(self) -> int:
         cluster, cache = self._shared.cluster, self._shared.cache
         vanished: list[tuple[Kind, Json]] = []
         changed: list[tuple[Kind, Json]] = []
         for kind, namespace in self._scopes:
             listing = await cluster.list(kind, namespace, labels=WATCHED[kind], metadata_only=True)
-            vanished += [(kind, body) for body in self._vanished(kind, namespace, listing)]
+            vanished += [(kind, body) for body in _vanished(cache, kind, namespace, listing)]
             changed += [(kind, body) for body in listing.items if self._is_news(kind, body)]
         if vanished or changed:
             await asyncio.sleep(min(_WATCH_DELAY, self._shared.settings.resync_interval.total_seconds()))
@@ -86,17 +101,6 @@ class Resync:
             if self._is_news(kind, body):
                 missed += await self._fetch(kind, body)
         return missed
-
-    def _vanished(self, kind: Kind, namespace: str | None, listing: Listing) -> list[Json]:
-        """What the list should have had. An object that is newer than the list is not missing from it."""
-        listed = {body["metadata"]["uid"] for body in listing.items}
-        return [
-            body
-            for key, body in self._shared.cache.all(kind).items()
-            if body["metadata"]["uid"] not in listed
-            and namespace in (None, key.namespace)
-            and version_of(body) <= int(listing.version)
-        ]
 
     def _is_news(self, kind: Kind, listed: Json) -> bool:
         cached = self._shared.cache.get(kind, key_of(listed))

@@ -79,6 +79,7 @@ class Runs:
         """The runs that the cache may be behind on. Their next pass reads them afresh."""
         self._queue = shared.queue("runs", self._reconcile, _WORKERS)
         self.admission = Admission(shared.settings, shared.cache, self._queue.add)
+        shared.intake.let_in = self._queue.add
         shared.cache.subscribe(RUNS, self._run_changed)
         shared.cache.subscribe(PODS, self._pod_changed)
         shared.cache.subscribe(DAGS, self._dag_changed)
@@ -109,7 +110,9 @@ class Runs:
 
     def _run_changed(self, key: Key, old: Json | None, new: Json | None) -> None:
         run = self._live.get(key)
-        if new is None or (version_of(new) > version_of(run.body) if run else not is_settled(new)):
+        if new and not run and "phase" not in new.get("status", {}):
+            self._shared.intake.add(key)
+        elif new is None or (version_of(new) > version_of(run.body) if run else not is_settled(new)):
             self._queue.add(key)
 
     def _pod_changed(self, key: Key, old: Json | None, new: Json | None) -> None:
@@ -129,10 +132,10 @@ class Runs:
                     self._queue.add(Key(key.namespace, name))
 
     async def _reconcile(self, key: Key) -> datetime | None:
-        until = self._work[key].paused_until if key in self._work else None
-        if until and timedelta() < until - self._shared.clock() <= _LONGEST_PAUSE:
-            return until
         try:
+            until = self._work[key].paused_until if key in self._work else None
+            if until and timedelta() < until - self._shared.clock() <= _LONGEST_PAUSE:
+                return until
             body = await self._current(key)
             if body is None or is_settled(body) or "deletionTimestamp" in body["metadata"]:
                 self._close(key)
@@ -149,6 +152,8 @@ class Runs:
                 work.machine = None
             self.admission.withdraw(key)
             raise
+        finally:
+            self._shared.intake.passed(key)
 
     async def _current(self, key: Key) -> Json | None:
         cache = self._shared.cache
@@ -238,10 +243,8 @@ class Runs:
         cluster, metadata = self._shared.cluster, body["metadata"]
         if metadata.get("labels", {}).get(names.DAG_LABEL) != body["spec"]["dagName"]:
             guard = {"resourceVersion": metadata["resourceVersion"]}
-            labelled = await cluster.patch(
-                RUNS, key, {"metadata": guard | {"labels": {names.DAG_LABEL: body["spec"]["dagName"]}}}
-            )
-            metadata = labelled["metadata"]
+            labels = {names.DAG_LABEL: body["spec"]["dagName"]}
+            metadata = await cluster.patch_metadata(RUNS, key, guard | {"labels": labels})
         metadata = await cluster.replace_status(RUNS, key, metadata["resourceVersion"], status)
         return body | {"metadata": metadata, "status": status}
 

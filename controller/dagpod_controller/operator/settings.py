@@ -53,3 +53,8 @@ class Settings(Model):
     store_retention: Duration | None = None
     """How long an archived run, its logs and its XComs stay in the store. Absent: for ever."""
     resync_interval: Duration = timedelta(seconds=30)
+
+    @property
+    def scopes(self) -> list[str | None]:
+        """The namespaces to list and watch, where None means all."""
+        return [*self.watch_namespaces] or [None]

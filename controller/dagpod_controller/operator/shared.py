@@ -11,6 +11,7 @@ from dagpod_controller.engine.notices import Notice
 from dagpod_controller.operator.cache import Cache
 from dagpod_controller.operator.events import EventRecorder
 from dagpod_controller.operator.fresh_reads import FreshReads
+from dagpod_controller.operator.intake import Intake
 from dagpod_controller.operator.queue import Clock, Reconcile, WorkQueue
 from dagpod_controller.operator.recent import Recent
 from dagpod_controller.operator.settings import Settings
@@ -36,6 +37,7 @@ class Shared:
     events: EventRecorder
     notice_listeners: list[Callable[[Key, Notice], None]] = field(default_factory=list)
     """Each is told the Dag's key and what happened in one of its runs, once that is recorded."""
+    intake: Intake = field(default_factory=Intake)
     queues: list[WorkQueue] = field(default_factory=list)
     _namespace_uids: Recent[str, str] = field(default_factory=lambda: Recent(_REMEMBERED_OBJECTS))
 

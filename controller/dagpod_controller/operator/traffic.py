@@ -32,7 +32,7 @@ class Traffic:
         )
         labelled = set(map(key_of, listing.items))
         for pod in labelled - {own_pod}:
-            await cluster.patch(PODS, pod, {"metadata": {"labels": {LEADER_LABEL: None}}})
+            await cluster.patch_metadata(PODS, pod, {"labels": {LEADER_LABEL: None}})
         if own_pod not in labelled:
-            await cluster.patch(PODS, own_pod, {"metadata": {"labels": {LEADER_LABEL: settings.name}}})
+            await cluster.patch_metadata(PODS, own_pod, {"labels": {LEADER_LABEL: settings.name}})
         return self._shared.clock() + settings.resync_interval

@@ -1,4 +1,6 @@
-"""kopf's watches, which feed the cache and do nothing else.
+"""The watches, which feed the cache and do nothing else.
+
+kopf watches dagpod's own kinds. Pods make most of the events, and theirs take a shorter, cheaper way.
 
 kopf takes the event loop that it runs on for its own: it replaces the signal handlers, and when it ends it
 cancels every task that is younger than it is. So it gets a loop in a thread, and hands each event across.
@@ -7,31 +9,54 @@ cancels every task that is younger than it is. So it gets a loop in a thread, an
 import asyncio
 import itertools
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, cast
 
 import kopf
 
 from dagpod_controller.api.base import GROUP, Json
+from dagpod_controller.cluster import api_server
 from dagpod_controller.cluster.api_server import ApiServer, open_session
 from dagpod_controller.cluster.credentials import Credentials
-from dagpod_controller.cluster.interface import Change, Kind
-from dagpod_controller.operator.resync import WATCHED
+from dagpod_controller.cluster.interface import CUSTOM_KINDS, PODS, Change, Kind
+from dagpod_controller.operator.resync import WATCHED, fill
 from dagpod_controller.operator.shared import Shared
 
 log = logging.getLogger(__name__)
 
 Deliver = Callable[[Kind, Change], None]
 
-WATCH_SECONDS = 15
-"""The server ends each watch after this long, so one that lasts a third longer is dead, and is replaced."""
 _PAUSE = 0.5
 
 
 async def watch(shared: Shared, cluster: ApiServer) -> None:
-    """Runs until it is cancelled. When kopf gives up on the API server, it is started again."""
+    """Runs until it is cancelled."""
+    async with asyncio.TaskGroup() as watches:
+        watches.create_task(_again_and_again(partial(_watch_own_kinds, shared, cluster)))
+        for namespace in shared.settings.scopes:
+            watches.create_task(_again_and_again(partial(_watch_pods, shared, namespace)))
+
+
+async def _again_and_again(follow: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        try:
+            await follow()
+        except Exception as error:
+            log.warning("a watch will be started again: %s", str(error) or type(error).__name__)
+        await asyncio.sleep(_PAUSE)
+
+
+async def _watch_pods(shared: Shared, namespace: str | None) -> None:
+    version = await fill(shared, PODS, namespace)
+    async for change in shared.cluster.watch(PODS, namespace, version, labels=WATCHED[PODS]):
+        shared.cache.observe(PODS, change)
+
+
+async def _watch_own_kinds(shared: Shared, cluster: ApiServer) -> None:
+    """Until kopf gives up on the API server."""
     loop = asyncio.get_running_loop()
 
     def deliver(kind: Kind, change: Change) -> None:
@@ -39,13 +64,8 @@ async def watch(shared: Shared, cluster: ApiServer) -> None:
 
     logging.getLogger("kopf").setLevel(logging.WARNING)  # It would tell of every event.
     logging.getLogger("kopf._core.reactor.running").setLevel(logging.ERROR)  # And that it gets no signals.
-    while True:
-        try:
-            await cluster.check_crds()  # kopf would say nothing of a kind that it does not find.
-            await _in_thread(cluster.credentials, shared.settings.watch_namespaces, deliver)
-        except Exception as error:
-            log.warning("the watches will be started again: %s", str(error) or type(error).__name__)
-        await asyncio.sleep(_PAUSE)
+    await cluster.check_crds()  # kopf would say nothing of a kind that it does not find.
+    await _in_thread(cluster.credentials, shared.settings.watch_namespaces, deliver)
 
 
 async def _in_thread(credentials: Credentials, namespaces: list[str], deliver: Deliver) -> None:
@@ -70,11 +90,9 @@ async def _operate(
     credentials: Credentials, namespaces: list[str], deliver: Deliver, stop: asyncio.Event
 ) -> None:
     registry, settings = kopf.OperatorRegistry(), _settings()
-    for kind, labels in WATCHED.items():
+    for kind in CUSTOM_KINDS:
         group, _, version = kind.api_version.rpartition("/")
         kopf.on.event(group, version, kind.plural, registry=registry, id=kind.plural)(_handler(kind, deliver))
-        if labels:
-            settings.watching.label_selectors[group, version, kind.plural] = labels
 
     async with AsyncExitStack() as sessions:
         pauses = itertools.chain([0], itertools.repeat(_PAUSE))
@@ -132,6 +150,6 @@ def _settings() -> kopf.OperatorSettings:
     settings.networking.request_timeout = 60
     settings.networking.error_backoffs = [_PAUSE * factor for factor in (1, 1, 2, 2, 4, 4)]
     settings.watching.chunk_size = 500
-    settings.watching.server_timeout = WATCH_SECONDS
-    settings.watching.client_timeout = WATCH_SECONDS * 4 / 3
+    settings.watching.server_timeout = api_server.WATCH_SECONDS
+    settings.watching.client_timeout = api_server.WATCH_SECONDS * 4 / 3
     return settings
