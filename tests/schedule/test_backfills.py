@@ -179,6 +179,8 @@ async def test_a_backfill_waits_for_its_dag_and_an_edit_extends_it(world):
         ("@daily", "0001-01-02", "9999-01-01", {}, "at most 100 years"),
         ("@every 1s", "2026-01-01", "2027-01-01", {}, "more than 200,000 dates"),
         ("* * * * *", "2026-01-01", "2027-01-01", {}, "more than 200,000 dates"),
+        ("* * * * *", "2026-01-01", "2026-05-19T21:20", {}, "more than 200,000 dates"),
+        ("* * * * * *", "2026-01-01", "2026-01-03", {}, "more than 200,000 dates"),
         ("@once", "2026-01-01", "2026-02-01", {}, "no repeating schedule"),
         ("@daily", "2026-01-01", "2026-02-01", {"tasks": ["z"]}, "has no task 'z'"),
     ],

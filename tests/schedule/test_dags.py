@@ -2,12 +2,16 @@
 
 import pytest
 
+from dagpod_controller.api.run import Intervention
+from dagpod_controller.client import Client
 from dagpod_controller.cluster.interface import DAGS, RUNS, Forbidden, Key
+from dagpod_controller.engine.schedule import MOST_OVERDUE_RUNS
 from dagpod_controller.operator import dags
 from dagpod_controller.store.errors import StoreError
 from tests.schedule.world import TEN_MINUTES
 from tests.support.waiting import eventually
 
+STUCK = {"maxActiveRuns": 1, "sla": "5m", "tasks": [{"id": "a", "sensor": {"time": {"wait": "5h"}}}]}
 HOURLY = {"schedule": "@hourly", "timetable": "Trigger"}
 
 
@@ -142,6 +146,17 @@ async def test_suspension_stops_the_schedule_and_resuming_runs_the_latest_tick(w
     assert (run["spec"]["logicalDate"], run["spec"]["slaExempt"]) == ("2027-02-05T12:00:00Z", True)
 
 
+async def test_a_tick_that_ran_on_time_is_not_taken_for_a_missed_one_in_another_zone(world):
+    await world.dag(schedule="35 11 * * *", timetable="Trigger", timeZone="Etc/GMT-1")
+    await world.restart("2027-01-05T10:35")
+    await world.finished(1)
+    await world.restart("2027-01-05T11:36")
+    await world.until(DAGS, "etl", nextRunTime="2027-01-06T10:35:00Z")
+    await world.restart("2027-01-06T10:35")
+    runs = await world.finished(2)
+    assert [run["metadata"]["name"] for run in runs] == ["etl-20270105-103500", "etl-20270106-103500"]
+
+
 async def test_a_deleted_run_is_not_made_again(world):
     await world.dag(**HOURLY, startDate="2027-01-01", tasks=TEN_MINUTES)
     await world.until(DAGS, "etl", nextRunTime="2027-01-05T10:00:00Z")
@@ -181,14 +196,35 @@ async def test_a_catch_up_keeps_to_max_active_runs(world):
 
 
 async def test_a_held_back_tick_misses_its_sla_while_queued(world):
-    await world.dag(
-        **HOURLY, maxActiveRuns=1, sla="5m", tasks=[{"id": "a", "sensor": {"time": {"wait": "5h"}}}]
-    )
+    await world.dag(**HOURLY, **STUCK)
     await world.create(RUNS, "slow", dagName="etl")
     await world.until(RUNS, "slow", phase="Running")
     await world.restart("2027-01-05T10:04:59.5")
     await world.until(RUNS, "etl-20270105-100000", phase="Queued", slaMisses=[""])
     assert world.runs()[-1]["metadata"]["creationTimestamp"] >= "2027-01-05T10:05:00Z"
+
+
+async def test_a_tick_behind_a_backlog_misses_its_sla_and_waits_its_turn(world):
+    await world.dag(**HOURLY, startDate="2027-01-05T07:00", catchup=True, **STUCK)
+    await world.until(RUNS, "etl-20270105-070000", phase="Running")
+    await world.restart("2027-01-05T10:04:59.5")
+    await world.until(RUNS, "etl-20270105-100000", phase="Queued", slaMisses=[""])
+    await world.until(RUNS, "etl-20270105-080000", phase="Queued", slaMisses=None)
+    await world.edit(RUNS, "etl-20270105-070000", cancel=True)
+    await world.until(RUNS, "etl-20270105-080000", phase="Running")
+
+
+async def test_a_tick_behind_a_full_queue_misses_its_sla_and_never_starts(world):
+    alert = [{"empty": {}}]
+    await world.dag(**HOURLY, **STUCK, onSlaMiss=alert, onFailure=alert)
+    for number in range(1 + MOST_OVERDUE_RUNS):
+        await world.create(RUNS, f"slow-{number}", dagName="etl")
+    await world.restart("2027-01-05T10:04:59.5")
+    status = await world.until(RUNS, "etl-20270105-100000", phase="Cancelled", slaMisses=[""])
+    assert list(status["alerts"]) == ["onSlaMiss:1"]
+    client = Client(world.cluster, world.namespace, actor="tester")
+    await client.interventions.apply("etl-20270105-100000", Intervention(action="Clear"))
+    await world.until(RUNS, "etl-20270105-100000", phase="Queued")
 
 
 async def test_a_date_that_was_run_by_hand_gets_no_second_run(world):

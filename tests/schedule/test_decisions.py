@@ -3,6 +3,9 @@
 import random
 from datetime import datetime, timedelta
 
+import pytest
+
+from dagpod_controller.api import limits
 from dagpod_controller.engine.schedule import (
     MOST_OVERDUE_RUNS,
     Schedule,
@@ -12,6 +15,8 @@ from dagpod_controller.engine.schedule import (
     is_sla_exempt,
 )
 from dagpod_controller.engine.schedule_runs import dated_run_name
+
+BACKLOG = {"startDate": "2027-01-05T06:00", "catchup": True, "maxActiveRuns": 1, "sla": "10m"}
 
 
 def at(time):
@@ -141,7 +146,34 @@ def test_a_held_back_tick_gets_its_run_at_its_earliest_deadline():
     assert dag.decision.wake == at("11:30")
     assert dag.runs("11:30", active=1) == ["10:00"]
     assert dag.decision.wake == at("12:30")
-    assert dag.runs("12:30", active=1 + MOST_OVERDUE_RUNS) == []
+
+
+@pytest.mark.parametrize(
+    ("spec", "cancelled"),
+    [({}, True), ({"catchup": True}, False), ({"defaults": {"dependsOnPast": True}}, False)],
+)
+def test_a_tick_behind_a_full_queue_gets_its_run_at_its_deadline(spec, cancelled):
+    dag, active = Driver("09:30", maxActiveRuns=1, sla="10m", **spec), 1 + MOST_OVERDUE_RUNS
+    assert dag.runs("10:00", active) == []
+    assert dag.decision.wake == at("10:10")
+    assert dag.runs("10:10", active) == ["10:00"]
+    assert ("cancel" in dag.decision.ticks[0].to_json()) == cancelled
+
+
+@pytest.mark.parametrize("schedule", ["@hourly", "@every 1h"])
+def test_a_backlog_queues_up_in_order_at_the_deadline_of_the_tick_behind_it(schedule):
+    dag = Driver("09:30", schedule=schedule, **BACKLOG)
+    assert dag.runs("09:30") == ["06:00"]
+    assert dag.decision.wake == at("10:10")
+    assert dag.runs("10:09", active=1) == []
+    assert dag.runs("10:10", active=1) == ["07:00", "08:00", "09:00", "10:00"]
+    assert (dag.exempt, dag.decision.wake) == ([True, True, True, False], at("11:00"))
+
+
+def test_a_backlog_stays_held_back_if_it_is_too_long_or_no_deadline_follows():
+    assert Driver("09:30", **BACKLOG).runs("10:10", active=1 + limits.OVERDUE_RUNS) == []
+    assert Driver("09:30", **BACKLOG | {"startDate": "2020-01-01"}).runs("10:10", active=1) == []
+    assert Driver("09:30", **BACKLOG, endDate="2027-01-05T09:00").runs("10:10", active=1) == []
 
 
 def test_a_held_back_tick_without_an_sla_does_not_hide_the_next_deadline():

@@ -76,6 +76,20 @@ def test_in_utc_the_ticks_are_croniters():
         )
 
 
+def test_ticks_are_counted_without_walking_them():
+    rng = random.Random(4)
+    for _ in range(100):
+        table = timetable(rng.choice([random_cron(rng), "@every 7m"]), time_zone="+05:45")
+        start = EPOCH + rng.randint(0, 4 * 10**9) * SECOND
+        ticks = list(islice(table.ticks_from(start), rng.randint(1, 60)))
+        assert table.cadence.rough_count(start, ticks[-1].logical_date) == len(ticks)
+
+
+def test_a_cron_that_rests_at_night_goes_on_after_the_clock_is_set_back():
+    found = dates("0,15,30,45 6-22 * * *", "2023-10-28T20:40Z", 3, time_zone="Europe/Brussels")
+    assert found == ["10-28 20:45", "10-29 05:00", "10-29 05:15"]
+
+
 def test_the_first_skipped_time_ticks_late_for_all_that_are_skipped():
     found = dates("15,45 2 * * *", "2024-03-09T07:30Z", 3, time_zone="America/New_York")
     assert found == ["03-09 07:45", "03-10 07:15", "03-11 06:15"]

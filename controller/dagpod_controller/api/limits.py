@@ -23,6 +23,8 @@ NESTING = 100
 YAML_NODES = 2_000_000
 """Counted after aliases are expanded."""
 INTERVENTIONS = 1_000
+OVERDUE_RUNS = 1_000
+"""Of one Dag, queued beyond `maxActiveRuns` so that SLA misses are raised on time."""
 MESSAGE_LENGTH = 1_000
 """A longer explanation is cut in status; the log has all of it."""
 POD_VALUE_BYTES = 128 * KIB - 1

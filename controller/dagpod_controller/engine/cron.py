@@ -40,8 +40,9 @@ class Cron:
         return self.before(moment + moment.resolution)
 
     def rough_count(self, start: datetime, end: datetime) -> int:
-        """About how many ticks lie between two moments, without walking them."""
-        return self._fields.count_whole_days((start - EPOCH) // SECOND, (end - EPOCH) // SECOND)
+        """The ticks from one moment to another, without walking them. Only a clock change makes it rough."""
+        instants = ((moment - EPOCH) // SECOND for moment in (start, end))
+        return self._fields.count(*(instant + offset_at(self._zone, instant) for instant in instants))
 
     def _first_from(self, instant: int) -> int:
         tick = self._first_on_clock(instant)

@@ -96,12 +96,16 @@ class CronFields:
         found = self._nearest_day(day - (index < 0), -1)
         return found * DAY + self._time(index if found == day else self._times_a_day[-1])
 
-    def count_whole_days(self, start: int, end: int) -> int:
-        """The matches on the days that lie wholly between two times."""
-        days, day = 0, start // DAY
-        while (day := self._nearest_day(day + 1, 1)) < end // DAY:
-            days += 1
-        return days * len(self._times_a_day)
+    def count(self, start: int, end: int) -> int:
+        """The matches from one time to another, both included."""
+        matches, day = 0, start // DAY - 1
+        while (day := self._nearest_day(day + 1, 1)) <= end // DAY:
+            matches += len(self._times_a_day)
+            if day == start // DAY:
+                matches -= bisect_left(self._times_a_day, start % DAY, key=self._time)
+            if day == end // DAY:
+                matches -= len(self._times_a_day) - bisect_right(self._times_a_day, end % DAY, key=self._time)
+        return matches
 
     def _time(self, index: int) -> int:
         rest, second = divmod(index, len(self._seconds))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple, Self
 
+from dagpod_controller.api import limits
 from dagpod_controller.api.base import Json
 from dagpod_controller.api.dag import AssetSchedule, Dag, DagSpec
 from dagpod_controller.api.dag_status import ScheduleCursor
@@ -16,7 +17,7 @@ from dagpod_controller.engine.timetable import Every, Tick, Timetable, timetable
 from dagpod_controller.engine.zones import EPOCH
 
 MOST_OVERDUE_RUNS = 5
-"""How many runs beyond `maxActiveRuns` may queue up so that their SLA misses are raised."""
+"""How many runs beyond `maxActiveRuns` queue up for their SLA misses, where ticks may be left out."""
 RUNS_PER_PASS = 32
 
 _SCHEDULE_FIELDS = (
@@ -38,6 +39,7 @@ class Schedule:
     rule: str
     start: datetime
     catchup: bool
+    depends_on_past: bool
     suspended: bool
     max_active_runs: int
     shortest_sla: timedelta | None
@@ -48,18 +50,29 @@ class Schedule:
         """From the spec of a valid Dag, without the cost of parsing its tasks."""
         own = DagSpec.model_validate({f: spec[f] for f in _SCHEDULE_FIELDS if f in spec} | {"tasks": []})
         timetable = timetable_of(own)
-        default_sla = (spec.get("defaults") or {}).get("sla")
-        slas = {spec.get("sla"), *(task.get("sla") or default_sla for task in spec["tasks"])}
+        defaults = spec.get("defaults") or {}
+        slas = {spec.get("sla"), *(task.get("sla") or defaults.get("sla") for task in spec["tasks"])}
         return cls(
             timetable=timetable,
             rule=rule_of(own),
             start=timetable.start or created.replace(microsecond=0),
             catchup=own.catchup,
+            depends_on_past=any(
+                task.get("dependsOnPast") or task.get("waitForDownstream")
+                for task in (defaults, *spec["tasks"])
+            ),
             suspended=bool(own.suspend),
             max_active_runs=own.max_active_runs,
             shortest_sla=min((parse_duration(sla) for sla in slas if sla), default=None),
             assets=own.assets,
         )
+
+
+class Forgone(Tick):
+    """A tick whose run is cancelled from the start. It is only there to miss its SLA."""
+
+    def to_json(self) -> Json:
+        return super().to_json() | {"cancel": True}
 
 
 class Decision(NamedTuple):
@@ -110,9 +123,14 @@ def _earliest_date(schedule: Schedule, cursor: ScheduleCursor, now: datetime) ->
     return schedule.start
 
 
-def _following(timetable: Timetable, tick: Tick) -> Tick | None:
-    date = timetable.after(tick.logical_date)
+def _first_due_from(timetable: Timetable, moment: datetime, earlier: Tick) -> Tick | None:
+    passed = timetable.latest_due(moment - timedelta.resolution, earlier.logical_date)
+    date = timetable.after(passed.logical_date)
     return timetable.interval_of(date) if date else None
+
+
+def _unless_ended(timetable: Timetable, tick: Tick | None) -> Tick | None:
+    return None if tick and timetable.end and tick.logical_date > timetable.end else tick
 
 
 def next_tick(schedule: Schedule, cursor: ScheduleCursor, now: datetime) -> Tick | None:
@@ -125,21 +143,34 @@ def next_tick(schedule: Schedule, cursor: ScheduleCursor, now: datetime) -> Tick
         tick = next(timetable.ticks_from(max(earliest, schedule.start)), None) if earliest else None
         if not schedule.catchup:
             if tick and cursor.edit_time and tick.run_after < cursor.edit_time:
-                passed = timetable.latest_due(cursor.edit_time - timedelta.resolution, tick.logical_date)
-                tick = _following(timetable, passed)
+                tick = _first_due_from(timetable, cursor.edit_time, tick)
             if tick and tick.run_after < now:
                 tick = timetable.latest_due(now, tick.logical_date)
-    return None if tick and timetable.end and tick.logical_date > timetable.end else tick
+    return _unless_ended(timetable, tick)
 
 
-def _overdue(schedule: Schedule, cursor: ScheduleCursor, now: datetime) -> tuple[Tick, datetime] | None:
-    """The held-back tick whose deadline comes next, and that deadline."""
-    if (sla := schedule.shortest_sla) is None:
+def _overdue(
+    schedule: Schedule, cursor: ScheduleCursor, queued: int, now: datetime
+) -> tuple[Tick, datetime] | None:
+    """The held-back tick that must have its run when the next deadline comes, and that deadline.
+
+    Only a run can miss an SLA. A catch-up keeps its order, so the ticks before that run get theirs first.
+    """
+    timetable, sla = schedule.timetable, schedule.shortest_sla
+    if sla is None or cursor.active_time is None or not (first := next_tick(schedule, cursor, now - sla)):
         return None
-    tick = next_tick(schedule, cursor, now - sla)
-    if tick and not schedule.catchup and is_sla_exempt(cursor, tick) and cursor.active_time:
-        tick = next_tick(schedule, cursor.model_copy(update={"edit_time": cursor.active_time}), now - sla)
-    return (tick, tick.run_after + sla) if tick and not is_sla_exempt(cursor, tick) else None
+    tick: Tick | None = first
+    if is_sla_exempt(cursor, first):
+        began = cursor.active_time.replace(microsecond=0)
+        tick = _unless_ended(timetable, _first_due_from(timetable, began, first))
+    if tick is None:
+        return None
+    deadline, runs = tick.run_after + sla, 1
+    if schedule.catchup and timetable.cadence:
+        tick, runs = first, timetable.cadence.rough_count(first.run_after, tick.run_after)
+    elif queued >= MOST_OVERDUE_RUNS and not schedule.depends_on_past:
+        return Forgone(*tick), deadline
+    return (tick, deadline) if queued + runs <= limits.OVERDUE_RUNS else None
 
 
 def decide(schedule: Schedule, cursor: ScheduleCursor, active_runs: int, now: datetime) -> Decision:
@@ -150,7 +181,7 @@ def decide(schedule: Schedule, cursor: ScheduleCursor, active_runs: int, now: da
             return Decision(ticks, tick.run_after, wake=tick.run_after)
         excess = active_runs + len(ticks) - schedule.max_active_runs
         if excess >= 0:
-            overdue = _overdue(schedule, cursor, now) if excess < MOST_OVERDUE_RUNS else None
+            overdue = _overdue(schedule, cursor, excess, now)
             if overdue is None or overdue[1] > now:
                 return Decision(ticks, tick.run_after, wake=overdue[1] if overdue else None)
             tick = overdue[0]

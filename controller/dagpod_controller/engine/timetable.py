@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
 from typing import NamedTuple
 
+from dagpod_controller.api.base import Json
 from dagpod_controller.api.dag import DagSpec
 from dagpod_controller.api.scalars import is_day, parse_duration, parse_moment
 from dagpod_controller.engine.cron import Cron
@@ -30,7 +31,7 @@ class Tick(NamedTuple):
     logical_date: datetime
     run_after: datetime
 
-    def to_json(self) -> dict[str, str]:
+    def to_json(self) -> Json:
         """The dates as a DagRun's spec states them."""
         start, end = map(format_moment, self)
         return {"logicalDate": start, "dataIntervalStart": start, "dataIntervalEnd": end, "runAfter": end}
@@ -59,7 +60,7 @@ class Every:
         return moment - (moment - origin) % self.period
 
     def rough_count(self, start: datetime, end: datetime) -> int:
-        return (end - start) // self.period
+        return (end - start) // self.period + 1
 
 
 @dataclass(frozen=True, slots=True)
