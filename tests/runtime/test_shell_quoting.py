@@ -2,10 +2,12 @@
 
 import random
 import subprocess
+from contextlib import suppress
 
 import pytest
 
 from dagpod.errors import TemplateError
+from dagpod.templating.shell import fill
 from tests.runtime.shapes import HOSTILE, render
 
 # Each prints its value between angle brackets.
@@ -144,11 +146,75 @@ def test_a_value_stays_data_whatever_the_template_does_with_it(expression, words
         "ssh -T -i key host <<'EOF'\necho @\nEOF",
         "ssh host sudo bash -s <<EOF\necho @\nEOF",
         "cat <<@\nx",
+        "n=@; echo $((n))",
+        'n="@"; [[ $n -gt 1 ]]',
+        "n=@; m=$n; let m+1",
+        'export n=@; echo "${PATH:n}"',
+        "for n in @; do echo $(( $n )); done",
+        "declare -gi n; n=@",
+        'c="echo @"; eval "$c"',
+        'c=@; bash -c "echo ${c}"',
+        "[[ ! ( -z x || @ -eq 1 ) ]]",
+        "[ -v @ ]",
+        "printf -v @ x",
+        "read @",
+        "unset @",
+        "declare @=1",
+        "declare -a x=@",
+        "declare -n r=@",
+        "a=([@]=1)",
+        "cat <<'EOF' | tee log | sh\necho @\nEOF",
+        "printf 'echo %s' @ |\n sh",
+        "bash -euo pipefail >log 2>&1 <<EOF\necho @\nEOF",
+        "<<EOF bash\necho @\nEOF",
+        "kubectl exec -i pod -- sh <<EOF\necho @\nEOF",
+        "sudo su - etl <<EOF\necho @\nEOF",
+        "source /dev/stdin <<< 'echo @'",
+        "source <(echo echo @)",
+        "\"$SHELL\" -cl 'echo @'",
+        "2>log command -p \\eval echo @",
+        "function f { eval echo @; }",
+        "trap -- 'echo @' EXIT",
+        "echo >& @",
     ],
 )
 def test_a_value_is_refused_where_the_shell_would_evaluate_it(script):
-    with pytest.raises(TemplateError, match="cannot be kept as data"):
+    for value in ("a[$(touch pwned)]", "a[b c]"):
+        with pytest.raises(TemplateError, match="cannot be kept as data"):
+            render(script.replace("@", "{{ params.x }}"), "shell", x=value)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "f() { (( $1 )); }; f @",
+        "read n <<< @; [[ n -eq 1 ]]",
+        "a=(@); let a[0]",
+        "echo @ >f; echo $(( $(cat f) ))",
+    ],
+)
+def test_a_command_in_brackets_is_refused_where_it_could_reach_arithmetic_unseen(script):
+    with pytest.raises(TemplateError, match="holds a command in brackets"):
         render(script.replace("@", "{{ params.x }}"), "shell", x="a[$(touch pwned)]")
+
+
+def test_any_script_is_filled_or_refused():
+    chance = random.Random(2)
+    marks = [
+        *"<>|&;()[]{}$`'\"\\#\n =-2a\0\0",
+        "<<",
+        "[[ ",
+        " ]]",
+        "for ",
+        "cat ",
+        "bash ",
+        "declare ",
+        "ssh ",
+    ]
+    for _ in range(5_000):
+        script = "".join(chance.choices(marks, k=chance.randint(1, 12)))
+        with suppress(TemplateError):
+            assert "\0" not in fill(script, ["a b"] * script.count("\0"))
 
 
 @pytest.mark.parametrize(
@@ -158,6 +224,14 @@ def test_a_value_is_refused_where_the_shell_would_evaluate_it(script):
         "sudo cp @ /srv",
         "timeout 10 bash load.sh @",
         "bash load.sh <<< @",
+        'f=@; [[ $(wc -l < "$f") -gt 1 ]]',
+        "n=$(wc -l < @); ((n > 1))",
+        "f=@; eval 'cat \"$f\"'",
+        "f=@; for ((i = 0; i < 2; i++)); do echo $f; done",
+        "declare -a files=(@); export NAME=@",
+        "echo @ || bash",
+        "cat @ | bash load.sh",
+        "[ @ -eq 1 ]",
         "ssh -i key host 'cat > file' <<EOF\n@\nEOF",
     ],
 )

@@ -12,13 +12,26 @@ import re
 from typing import NamedTuple
 
 from dagpod.templating.quoting import HOLE, edited, refusal
-from dagpod.templating.shell_commands import NUMBER, PLAIN, Word, check_code, check_command, runs_its_input
+from dagpod.templating.shell_commands import (
+    PLAIN,
+    Variables,
+    Word,
+    check_code,
+    check_command,
+    check_numbers,
+    copies_its_input,
+    printed_by,
+    runs_its_input,
+)
 
-_HEREDOC = re.compile(r"""<<(-?)[ \t]*((?:'[^']*'|"[^"]*"|\\.|[^\s;&|<>()'"\\`])+)""")
-_HERE_STRING = re.compile(r"<<<[ \t]*")
+_HEREDOC = re.compile(r"""[0-9]*<<(-?)[ \t]*((?:'[^']*'|"[^"]*"|\\.|[^\s;&|<>()'"\\`])+)""")
+_REDIRECTION = re.compile(r"[0-9]*(<<<|[<>]&|&>>?|>[>|]|<>|[<>](?!\())[ \t]*")
+_PIPE = re.compile(r"\|(?!\|)")
+_VARIABLE = re.compile(r"[A-Za-z_]\w*|(?<=\$)[0-9]")
+_SUBSTITUTION = re.compile(r"`|\$[({]|[<>]\(")
 _PARAMETER = re.compile(r"[#!]?(?:\w+|[@*#?$!-])?")
 _NAME = re.compile(r"\$(\w+)(?=\0)")
-_SUBSCRIPTED = re.compile(r"[A-Za-z_]\w*\[(?=[^\s=]*\]\+?=)")
+_SUBSCRIPTED = re.compile(r"(?:[A-Za-z_]\w*)?\[(?=[^\s=]*\]\+?=)")
 _BEFORE_A_COMMAND = {
     "if",
     "then",
@@ -43,7 +56,13 @@ class _Heredoc(NamedTuple):
     end: int
     """Where the delimiter is written."""
     strips_tabs: bool
-    is_script: bool
+
+
+class _Command(NamedTuple):
+    words: list[Word]
+    input: list[str]
+    heredocs: list[_Heredoc]
+    """The values and here-documents that reach its standard input, through a pipe too."""
 
 
 def fill(source: str, values: list[str]) -> str:
@@ -51,7 +70,10 @@ def fill(source: str, values: list[str]) -> str:
     scanner.commands()
     if scanner.unplaced:
         raise refusal("in the delimiter of a here-document")
-    assignments = " ".join(f"{name}={_quoted(value)}" for value, name in scanner.variables.items())
+    # A function, `read` or a file can carry a value into arithmetic unseen, where a subscript runs commands.
+    if scanner.variables.are_evaluated and any(_SUBSTITUTION.search(v.partition("[")[2]) for v in values):
+        raise refusal("beside arithmetic on a variable when it holds a command in brackets")
+    assignments = " ".join(f"{name}={_quoted(value)}" for value, name in scanner.names.items())
     script = edited(source, scanner.edits)
     return f"{assignments}; {script}" if assignments else script
 
@@ -68,34 +90,41 @@ class _Scanner:
         self._position, self._end = 0, len(source)
         self._heredocs: list[_Heredoc] = []
         self._placed: list[str] = []
+        self.variables = Variables()
+        self._scripts: set[_Heredoc] = set()
         self._in_arithmetic = self._in_heredoc = self._in_backticks = False
         self.unplaced = dict(zip((hole.start() for hole in re.finditer(HOLE, source)), values, strict=True))
-        self.variables: dict[str, str] = {}
+        self.names: dict[str, str] = {}
         self.edits: list[tuple[int, int, str]] = []
 
     def commands(self, closer: str = "") -> None:
         outer, self._in_arithmetic = self._in_arithmetic, False
         first = len(self._placed)
-        words: list[Word] = []
+        command = _Command([], [], [])
         open_cases = 0
         while self._position < self._end:
-            if self._take(" ") or self._take("\t") or self._take("\\\n") or self._redirection(words):
+            words = command.words
+            in_test = bool(words) and words[0].text == "[[" and words[-1].text != "]]"
+            if self._take(" ") or self._take("\t") or self._take("\\\n") or self._redirection(command):
                 continue
             character = self._source[self._position]
-            in_test = any(word.text == "[[" for word in words) and words[-1].text != "]]"
             if character == "#":
                 self._comment()
+            elif in_test and character in "&|()":
+                self._position += 1
             elif character in ";&|\n()":
-                if not in_test:
-                    check_command(words)
-                    words = []
+                if not in_test and (words or character != "\n"):
+                    command = self._end_command(command)
                 if self._operator(closer if not open_cases else ""):
                     break
-            elif (word := self._word()).text not in _BEFORE_A_COMMAND or words:
+            elif (word := self._word()).text == "{" and words and words[0].text == "function":
+                words.clear()
+            elif word.text not in _BEFORE_A_COMMAND or words:
                 open_cases += 0 if words else {"case": 1, "esac": -1}.get(word.text, 0)
                 words.append(word)
-        check_command(words)
+        self._end_command(command)
         self._in_arithmetic = outer
+        self.variables.are_evaluated |= outer
         if outer and any("[" in value for value in self._placed[first:]):
             raise refusal("in a command whose output is arithmetic")
 
@@ -128,15 +157,34 @@ class _Scanner:
             return self._source[self._position - 1] == closer
         return False
 
-    def _redirection(self, words: list[Word]) -> bool:
-        if self._match(_HERE_STRING):
-            if runs_its_input(words):
-                check_code(self._word().values)
-            return True
+    def _redirection(self, command: _Command) -> bool:
         if found := self._match(_HEREDOC):
-            self._heredocs.append(_Heredoc(*found.span(2), bool(found[1]), runs_its_input(words)))
-            return True
-        return any(map(self._take, (">&", "<&", "&>", ">|", "<", ">")))
+            self._heredocs.append(heredoc := _Heredoc(*found.span(2), bool(found[1])))
+            command.heredocs.append(heredoc)
+        elif found := self._match(_REDIRECTION):
+            target = self._word()
+            if found[1] == "<<<":
+                command.input.extend(target.values)
+            elif found[1] == ">&":  # bash expands this file name twice.
+                check_code(target.values)
+        return found is not None
+
+    def _end_command(self, command: _Command) -> _Command:
+        """Checks it, and returns the one that follows."""
+        words = command.words
+        check_command(words)
+        self.variables.follow(words)
+        if runs_its_input(words):
+            check_code(command.input)
+            self._scripts.update(command.heredocs)
+        if not _PIPE.match(self._source, self._position):
+            return _Command([], [], [])
+        return command._replace(words=[]) if copies_its_input(words) else _Command([], printed_by(words), [])
+
+    def _expand(self, name: str) -> None:
+        self._placed += self.variables.values_in(name)
+        if self._in_arithmetic:
+            self.variables.evaluate(name)
 
     def _comment(self) -> None:
         self._literal(self._find("\n"), _DOUBLE)
@@ -145,6 +193,8 @@ class _Scanner:
         start, first = self._position, len(self._placed)
         if self._match(_SUBSCRIPTED):
             self._arithmetic("]")
+        elif self._take("<(") or self._take(">("):
+            self.commands(")")
         while self._position < self._end and self._source[self._position] not in " \t\n;&|()<>":
             self._step(_BARE)
         return Word(self._source[start : self._position], self._placed[first:])
@@ -183,6 +233,7 @@ class _Scanner:
             self.edits.append((start, start + 1, "\\$"))
             self._place(start + 1, form)
         elif name := self._match(_NAME):
+            self._expand(name[1])
             self.edits.append((*name.span(), f"${{{name[1]}}}"))
         elif self._take("$(("):
             self._arithmetic("))")
@@ -196,6 +247,8 @@ class _Scanner:
             self._ansi()
         elif not self._take("$$"):
             self._position += 1
+            if variable := self._match(_VARIABLE):
+                self._expand(variable[0])
 
     def _ansi(self) -> None:
         while self._position < self._end and not self._take("'"):
@@ -205,7 +258,8 @@ class _Scanner:
                 self._literal(self._position + 1, _ANSI)
 
     def _parameter(self, form: str) -> None:
-        self._match(_PARAMETER)
+        if name := self._match(_PARAMETER):
+            self._expand(name[0])
         if self._take("["):
             self._arithmetic("]")
         if re.match(r":[^-=?+]", self._source[self._position : self._position + 2]):
@@ -220,7 +274,10 @@ class _Scanner:
         depth = 0
         while self._position < self._end and (depth > 0 or not self._take(closer)):
             depth += {"(": 1, "[": 1, ")": -1, "]": -1}.get(self._source[self._position], 0)
-            self._step(_DOUBLE)
+            if variable := self._match(_VARIABLE):
+                self._expand(variable[0])
+            else:
+                self._step(_DOUBLE)
         self._in_arithmetic = outer
 
     def _backticks(self) -> None:
@@ -254,7 +311,7 @@ class _Scanner:
             self._unquote(heredoc, after if last else None)
         self._end, self._in_heredoc = outer
         self._position = after
-        if heredoc.is_script:
+        if heredoc in self._scripts:
             check_code(self._placed[first:])
 
     def _unquote(self, heredoc: _Heredoc, after: int | None) -> None:
@@ -274,11 +331,11 @@ class _Scanner:
     def _place(self, hole: int, form: str) -> None:
         value = self.unplaced.pop(hole)
         self._placed.append(value)
-        if self._in_arithmetic and not NUMBER.fullmatch(value):
-            raise refusal("in shell arithmetic or a subscript unless it is a whole number")
+        if self._in_arithmetic:
+            check_numbers([value])
         # In a here-document even a plain word could be the delimiter.
         if self._in_arithmetic or (PLAIN.fullmatch(value) and not self._in_heredoc):
             self.edits.append((hole, hole + 1, value))
         else:
-            name = self.variables.setdefault(value, f"_dagpod_{len(self.variables) + 1}")
+            name = self.names.setdefault(value, f"_dagpod_{len(self.names) + 1}")
             self.edits.append((hole, hole + 1, form % name))
