@@ -183,6 +183,9 @@ spec:
                   type: object
                 maxItems: 1000
                 type: array
+                x-kubernetes-validations:
+                - rule: self == oldSelf || size(self) > size(oldSelf) && [0, 32, 64, 96, 128, 160, 192, 224, 256, 288, 320, 352, 384, 416, 448, 480, 512, 544, 576, 608, 640, 672, 704, 736, 768, 800, 832, 864, 896, 928, 960, 992].all(i, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31].all(j, i + j >= size(oldSelf) || self[i + j] == oldSelf[i + j]))
+                  message: interventions can only be appended to
             required:
             - dagName
             type: object
@@ -193,9 +196,9 @@ spec:
             - rule: 'has(self.logicalDate) ? has(oldSelf.logicalDate) && self.logicalDate == oldSelf.logicalDate : !has(oldSelf.logicalDate)'
               message: logicalDate cannot be changed
               fieldPath: .logicalDate
-            - rule: '!has(oldSelf.interventions) || size(oldSelf.interventions) == 0 || has(self.interventions) && size(self.interventions) >= size(oldSelf.interventions) && self.interventions[size(oldSelf.interventions) - 1] == oldSelf.interventions[size(oldSelf.interventions) - 1]'
-              message: interventions can only be appended to
+            - rule: has(self.interventions) || !has(oldSelf.interventions) || size(oldSelf.interventions) == 0
               fieldPath: .interventions
+              message: interventions can only be appended to
           status:
             description: The state of the run.
             properties:

@@ -106,6 +106,21 @@ async def test_a_runs_identity_and_past_interventions_stay(api, namespace, kubec
             await api.patch(RUNS, key, {"spec": change})
 
 
+async def test_no_intervention_of_many_can_be_edited(api, namespace, kubectl):
+    async def write(interventions):
+        await api.patch(RUNS, Key(namespace, "it"), {"spec": {"interventions": interventions}})
+
+    kubectl.apply(manifest("DagRun", "dagName: a"))
+    past = [{"action": "Clear", "tasks": ["a", "b"], "time": "2027-01-01T00:00:00Z"}] * 998
+    await write(past)
+    for place in (0, 31, 32, 500, 996):
+        edited = [*past[:place], past[0] | {"tasks": ["a", "c"]}, *past[place + 1 :]]
+        for added in ([], past[:1]):
+            with pytest.raises(Invalid, match="only be appended"):
+                await write(edited + added)
+    await write(past + past[:2])
+
+
 def test_explain_describes_the_fields(kubectl):
     assert "The ids of the upstream tasks" in kubectl("explain", "dag.spec.tasks.dependsOn")
     assert "Recipients" in kubectl("explain", "dag.spec.onFailure.email")

@@ -5,12 +5,14 @@ python -m dagpod_controller.api.crds crds docs/reference.md
 
 import argparse
 import json
+import math
 from pathlib import Path
 from typing import NamedTuple
 
 import yaml
 from pydantic.alias_generators import to_camel
 
+from dagpod_controller.api import limits
 from dagpod_controller.api.backfill import DagBackfill
 from dagpod_controller.api.base import GROUP, VERSION, Json, Resource
 from dagpod_controller.api.bodies import CHECKS
@@ -146,16 +148,25 @@ def _dag_spec(schema: Json) -> None:
     schema["properties"]["tasks"] |= _keyed_by("id")
 
 
+def _only_grows(most: int) -> str:
+    """Kubernetes 1.30's CEL has no slices and no loop over indexes, so two short lists spell them out."""
+    width = math.isqrt(most) + 1
+    kept = "i + j >= size(oldSelf) || self[i + j] == oldSelf[i + j]"
+    all_kept = f"{list(range(0, most, width))}.all(i, {list(range(width))}.all(j, {kept}))"
+    # A rule runs on every status write too, and there the first comparison settles it.
+    return f"self == oldSelf || size(self) > size(oldSelf) && {all_kept}"
+
+
 def _run_spec(schema: Json) -> None:
-    # These run on every status write too, so none of them walks a list.
-    old, new = "oldSelf.interventions", "self.interventions"
-    append_only = {
-        "rule": f"!has({old}) || size({old}) == 0 || has({new}) && size({new}) >= size({old})"
-        f" && {new}[size({old}) - 1] == {old}[size({old}) - 1]",
-        "message": "interventions can only be appended to",
+    append_only = {"message": "interventions can only be appended to"}
+    stays = {
+        "rule": "has(self.interventions) || !has(oldSelf.interventions) || size(oldSelf.interventions) == 0",
         "fieldPath": ".interventions",
     }
-    schema[_RULES] = [_immutable("dagName"), _immutable("logicalDate"), append_only]
+    schema[_RULES] = [_immutable("dagName"), _immutable("logicalDate"), stays | append_only]
+    schema["properties"]["interventions"][_RULES] = [
+        {"rule": _only_grows(limits.INTERVENTIONS)} | append_only
+    ]
     schema["properties"]["conf"] |= _ATOMIC
 
 
