@@ -23,6 +23,13 @@ ETL = dag("""
     - {id: load, dependsOn: [extract], bash: echo broken; exit 3}
     - {id: report, dependsOn: [load], empty: }
 """)
+WAITS = """\
+from datetime import timedelta
+from airflow.sdk import DAG
+from airflow.providers.standard.sensors.time_delta import TimeDeltaSensor
+with DAG("waits"):
+    TimeDeltaSensor(task_id="wait", delta=timedelta(hours=5))
+"""
 
 
 def test_a_failed_run_is_found_read_mended_and_cleared(on_cluster, standalone_namespace):
@@ -49,7 +56,8 @@ def test_a_failed_run_is_found_read_mended_and_cleared(on_cluster, standalone_na
         == "dag/etl configured\n"
     )
     assert dagpod.json("clear", "first", "--failed", "--dry-run")[0]["tasks"] == ["load", "report"]
-    assert "dagrun/first Succeeded" in dagpod("clear", "first", "--failed", "--wait").stdout
+    story = dagpod("clear", "first", "--failed", "--wait").stdout
+    assert "dagrun/first Succeeded" in story and "Failed" not in story
     assert "broken" in dagpod("logs", "first", "load", "--attempt", "1").stdout
     assert dagpod("logs", "first", "load", "--tail", "1").stdout.count("\n") == 1
     [run] = dagpod.json("runs")["items"]
@@ -105,6 +113,23 @@ def test_apply_takes_the_good_files_and_never_changes_a_pause(on_cluster, standa
     assert not is_paused()
     dagpod("pause", name)
     assert is_paused()
+
+
+def test_apply_deletes_old_code_that_nothing_uses(on_cluster, standalone_kubectl):
+    def ship(version):
+        on_cluster("apply", on_cluster.write("waits.py", WAITS + f"# {version}\n"))
+        digest = standalone_kubectl("get", "dag", "waits", "-o", "jsonpath={.spec.source.bundle.digest}")
+        return f"configmap/dagpod-bundle-{digest}-0"
+
+    running = ship("running")
+    on_cluster("trigger", "waits", "--name", "run")
+    standalone_kubectl("wait", "dagrun/run", "--for", "jsonpath={.status.phase}=Running")
+    unused, recent, previous = map(ship, ("unused", "recent", "previous"))
+    long_ago = "dagpod.io/changed-by=2020-01-01T00:00:00Z someone"
+    standalone_kubectl("annotate", "--overwrite", running, unused, previous, long_ago)
+    latest = ship("latest")
+    left = standalone_kubectl("get", "configmaps", "-l", "dagpod.io/bundle", "-o", "name").split()
+    assert set(left) == {running, recent, previous, latest}
 
 
 def test_apply_refuses_a_namespace_that_contradicts_the_flag(on_cluster):

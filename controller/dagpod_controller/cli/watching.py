@@ -28,7 +28,9 @@ async def _watch(client: Client, name: str) -> Json:
             status = status_of(run)
             if status.revision != revision:
                 plan, revision = await _plan_of(client, run), status.revision
-            for instance, now in story.changes(status):
+            # Just after a clear, the status still tells of the tasks' earlier ends.
+            is_current = status.observed_generation >= run["metadata"]["generation"]
+            for instance, now in story.changes(status) if is_current else ():
                 shown.tell(str(instance), now)
             shown.show(status, plan)
     return run

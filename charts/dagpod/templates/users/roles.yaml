@@ -26,7 +26,7 @@
 # Bundles of Python code, and variables.
 - apiGroups: [""]
   resources: [configmaps]
-  verbs: [create, update, patch]
+  verbs: [list, create, update, patch, delete]
 - apiGroups: [""]
   resources: [secrets, events]
   verbs: [create]

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from dagpod_controller.api import limits
+from dagpod_controller.cli import bundles
 from dagpod_controller.cli.command import command
 from dagpod_controller.cli.connection import open_client
 from dagpod_controller.cli.flags import current_flags
@@ -29,9 +30,9 @@ _AT_ONCE = 8
 async def apply_command(paths: list[Path], dry_run: bool, **options: Any) -> None:
     """Create or update the Dags in YAML and Python files, or in folders of them, by server-side apply.
 
-    Python code is shipped in ConfigMaps. A Dag from an Airflow file is created suspended, and applying
-    never pauses or unpauses a Dag unless its file states `suspend`. Files with errors are reported and
-    left out, the others are applied, and the exit code is then 1.
+    Python code is shipped in ConfigMaps, and old code that nothing uses is deleted. A Dag from an Airflow
+    file is created suspended, and applying never pauses or unpauses a Dag unless its file states `suspend`.
+    Files with errors are reported and left out, the others are applied, and the exit code is then 1.
     """
     async with open_client() as client:
         if any(path.suffix == ".py" or path.is_dir() for path in paths):
@@ -44,6 +45,7 @@ async def apply_command(paths: list[Path], dry_run: bool, **options: Any) -> Non
             for manifest in loaded.resources:
                 say(manifest if current_flags().output else f"{manifest} (dry run)")
         else:
+            await _delete_unused_code(client, loaded)
             await _apply_all(client, loaded)
     if failed := {finding.file for finding in loaded.errors}:
         raise click.ClickException(
@@ -76,6 +78,19 @@ def _tell_what_is_shipped(loaded: Loaded, *, each_file: bool) -> None:
         note(f"Shipping {counted(len(bundle.files), 'file')} ({size}) from {shown(bundle.root)}: {names}")
 
 
+async def _delete_unused_code(client: Client, loaded: Loaded) -> None:
+    """Before the Dags change, so that a run which is just starting still finds their present code."""
+    if not loaded.bundles:
+        return
+    try:
+        deleted = await bundles.delete_unused(client, {bundle.digest for bundle in loaded.bundles})
+    except Forbidden as error:
+        complain(f"old bundles of code are kept: {error}", "warning")
+        return
+    if deleted:
+        note(f"Deleted {counted(len(deleted), 'bundle')} of code that nothing uses")
+
+
 async def _apply_all(client: Client, loaded: Loaded) -> None:
     """Kind by kind, so that what a resource refers to is there before it."""
     slots = asyncio.Semaphore(_AT_ONCE)
@@ -83,15 +98,16 @@ async def _apply_all(client: Client, loaded: Loaded) -> None:
     suspended: list[str] = []
 
     async def apply(manifest: Manifest) -> str:
-        digest = (
-            manifest.body["spec"].get("source", {}).get("bundle", {}).get("digest")
-            if manifest.kind == DAGS
-            else None
-        )
+        digest = bundles.digest_of(manifest.body["spec"]) if manifest.kind == DAGS else None
         if digest and any(digest in name for name in missing_code):
             raise ClientError("its code could not be shipped")
         async with slots:
-            return await client.apply(manifest.body, create_suspended=manifest.starts_suspended)
+            body = (
+                await bundles.stamped(client, manifest.body)
+                if manifest.kind == CONFIG_MAPS
+                else manifest.body
+            )
+            return await client.apply(body, create_suspended=manifest.starts_suspended)
 
     for kind in dict.fromkeys(manifest.kind for manifest in loaded.resources):
         jobs = [(manifest, asyncio.create_task(apply(manifest))) for manifest in loaded.of(kind)]
