@@ -111,6 +111,15 @@ def test_a_large_run_tells_of_a_task_when_it_ends_and_not_at_last(dagpod):
     assert len(re.findall(r" t\d+ Succeeded", stderr)) == 250
 
 
+def test_a_container_with_no_command_fails_at_once(dagpod):
+    file = dagpod.write(
+        "etl.yaml", dag("defaults: {retries: 2, retryDelay: 1s}\ntasks: [{id: a, container: {image: mine}}]")
+    )
+    task = dagpod.json("run", file, code=1)["status"]["tasks"]["a"]
+    assert (task["phase"], task["attempts"]) == ("Failed", 1)
+    assert "states no `command`" in task["message"]
+
+
 def test_which_dag_and_task(dagpod):
     one, two = (
         dag(f"dagId: {name}_id\ntasks: [{{id: {name}, empty: }}]", name=name) for name in ("one", "two")

@@ -118,8 +118,16 @@ def _plan(dag: Manifest, tasks: list[str]) -> Plan:
 def _for_this_run_alone(manifest: Manifest) -> Json:
     """In the session's one namespace. A suspended Dag makes no runs itself, yet it can be triggered."""
     metadata = {field: value for field, value in manifest.body["metadata"].items() if field != "namespace"}
-    suspended = {"spec": manifest.body["spec"] | {"suspend": True}} if manifest.kind == DAGS else {}
-    return manifest.body | {"metadata": metadata} | suspended
+    body = manifest.body | {"metadata": metadata}
+    if manifest.kind == DAGS:
+        tasks = list(map(_without_futile_retries, body["spec"]["tasks"]))
+        body["spec"] = body["spec"] | {"suspend": True, "tasks": tasks}
+    return body
+
+
+def _without_futile_retries(task: Json) -> Json:
+    """A container with no command cannot start here, however often it is tried."""
+    return task | {"retries": 0} if "container" in task and not task["container"].get("command") else task
 
 
 async def _carry_out(loaded: Loaded, run: Json, plan: Plan, workspace: Path | None) -> None:
