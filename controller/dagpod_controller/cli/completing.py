@@ -14,9 +14,11 @@ Completer = Callable[[click.Context, click.Parameter, str], list[str]]
 
 async def _names(ctx: click.Context, kind: Kind | None) -> list[str]:
     """With no kind, the tasks of the run that is named already."""
+    import asyncio
+
     from dagpod_controller.cli.connection import open_client
 
-    async with open_client(ctx.ensure_object(Flags)) as client:
+    async with asyncio.timeout(_PATIENCE_SECONDS), open_client(ctx.ensure_object(Flags)) as client:
         if kind is None:
             spec = await client.runs.definition(await client.runs.get(ctx.params["run"]))
             return [task.id for task in spec.tasks]
@@ -29,7 +31,7 @@ def _completer(kind: Kind | None) -> Completer:
         import asyncio
 
         try:
-            names = asyncio.run(asyncio.wait_for(_names(ctx, kind), _PATIENCE_SECONDS))
+            names = asyncio.run(_names(ctx, kind))
         except (ClusterError, OSError):
             return []
         return [name for name in names if name.startswith(start)]

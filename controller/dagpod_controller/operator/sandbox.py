@@ -79,7 +79,8 @@ class Sandbox:
             socket.send_fds(self._parent[1], [b"."], [theirs.fileno()])
         reader, writer = await asyncio.open_unix_connection(sock=ours)
         try:
-            await asyncio.wait_for(_receive(reader), START_SECONDS)
+            async with asyncio.timeout(START_SECONDS):
+                await _receive(reader)
         except BaseException as error:
             writer.close()
             if isinstance(error, asyncio.IncompleteReadError):
@@ -107,14 +108,16 @@ class Sandbox:
 
 async def _converse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, fetch: Fetch | None) -> Any:
     for _ in range(wire.FETCHES + 1):
-        message = json.loads(await asyncio.wait_for(_receive(reader), wire.WALL_SECONDS))
+        async with asyncio.timeout(wire.WALL_SECONDS):
+            message = json.loads(await _receive(reader))
         if "error" in message:
             raise SandboxError(message["error"])
         if "fetch" not in message or fetch is None:
             return message["result"]
         found = await fetch(message["fetch"])
         writer.write(wire.frame(b"" if found is None else wire.FOUND + found))
-        await asyncio.wait_for(writer.drain(), wire.WALL_SECONDS)
+        async with asyncio.timeout(wire.WALL_SECONDS):
+            await writer.drain()
     raise SandboxError(f"the templates read more than {wire.FETCHES} XComs and variables")
 
 
