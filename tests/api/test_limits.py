@@ -45,8 +45,11 @@ def test_the_api_server_takes_up_to_the_limit(kubectl, kind, limit, spec):
         (lambda n: {"tasks": [task(f"{each:0250}") for each in range(n)]}, 1_048, "the limit is 262,144"),
         (lambda n: TASKS | {"doc": "x" * n * limits.KIB}, 1_279, "the limit is 1,310,720"),
         (lambda n: TASKS | {"timeout": f"{n * 365}d"}, 100, "at most 100 years"),
+        (lambda n: {"tasks": [task(f"t{each}") for each in range(n)]}, 5_000, "5,001 entries in `tasks`"),
+        (lambda n: {"tasks": [task("x" * n)]}, 250, "251 characters, and the limit is 250"),
+        (lambda n: {"tasks": [task("a", forEach={"items": [0] * n})]}, 100_000, "the limit is 100,000"),
     ],
-    ids=["all ids", "size", "duration"],
+    ids=["all ids", "size", "duration", "tasks", "task id", "items"],
 )
 def test_a_dag_is_ready_up_to_the_limit(spec, most, words):
     def problems(size):
@@ -77,3 +80,13 @@ async def test_a_mapped_tasks_results_are_read_up_to_a_total(run_dag, monkeypatc
     run = await run_dag({"tasks": [parts, *reads.values()]})
     assert await run.xcom("one") == 600
     assert "add up to more than 1,000 bytes" in run.tasks["all"].message
+
+
+async def test_a_log_is_stored_up_to_the_limit_and_its_task_goes_on(run_dag, monkeypatch):
+    monkeypatch.setattr(limits, "LOG_BYTES", limits.MIB)
+    script = "seq 1000000"
+    container = {"image": "any", "command": ["sh", "-c", script]}
+    run = await run_dag({"tasks": [task("bash", bash=script), task("container", container=container)]})
+    assert (run.phase, await run.xcom("bash")) == ("Succeeded", "1000000")
+    for id in run.tasks:
+        assert len(await run.log(id)) < 3 * limits.MIB

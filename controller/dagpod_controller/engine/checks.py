@@ -71,6 +71,12 @@ def _explain(model: type[BaseModel], details: ErrorDetails) -> str:
             return f"unknown field {field!r}{suggestion(str(field), _fields_at(model, path))}"
         case "missing":
             return f"the field {field!r} is required"
+        case "too_long":
+            size, most = details["ctx"]["actual_length"], details["ctx"]["max_length"]
+            return f"there are {size:,} entries in `{field}`, and the limit is {most:,}"
+        case "string_too_long":
+            size, most = len(details["input"]), details["ctx"]["max_length"]
+            return f"the text has {size:,} characters, and the limit is {most:,}"
         case "model_type":
             return "this must be a mapping"
         case _:
