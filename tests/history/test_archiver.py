@@ -2,6 +2,7 @@ import base64
 import hashlib
 import io
 import zipfile
+from unittest.mock import AsyncMock
 
 import pytest
 
@@ -55,6 +56,23 @@ async def test_a_run_that_vanished_from_the_store_is_archived_again_before_it_is
         await rig.skip(seconds=11)
         await rig.skip(seconds=1)
         assert (await rig.live(), await rig.archived("run")) == ([], run)
+
+
+async def test_a_state_that_a_stale_leader_wrote_over_the_last_is_mended_before_pruning(rig, monkeypatch):
+    async with rig.running(keep_runs=0):
+        failed = await rig.finished("run", phase="Failed")
+        await rig.idle()
+        archive = (await rig.namespace_store()).archive
+        mended = await rig.finish(await rig.cluster.patch(RUNS, key_of(failed), CLEAR))
+        await rig.idle()
+        with monkeypatch.context() as stale_leader:  # It looked before the last state was there to unlist.
+            stale_leader.setattr(archive, "get", AsyncMock(return_value=None))
+            await archive.put(failed, None)
+        assert (await rig.archived("run"), await archive.holds(mended)) == (failed, True)
+        await rig.skip(seconds=11)
+        await rig.skip(seconds=1)
+        assert (await rig.live(), await rig.archived("run")) == ([], mended)
+        assert [row.phase for row in await archive.find(RunQuery())] == ["Succeeded"]
 
 
 async def test_a_run_stays_while_it_has_a_pod_or_work_left(rig):

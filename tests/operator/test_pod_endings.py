@@ -1,14 +1,25 @@
 """What the controller makes of each thing that a kubelet can say. The tests play the kubelet."""
 
-from datetime import UTC, datetime
+import re
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from dagpod_controller.api.run_status import Phase
 from dagpod_controller.cluster.background import in_background
-from dagpod_controller.cluster.interface import DAGS, PODS, Conflict, Key
+from dagpod_controller.cluster.interface import (
+    DAGS,
+    EVENTS,
+    PODS,
+    Conflict,
+    Invalid,
+    Key,
+    QuotaExceeded,
+    key_of,
+)
 from dagpod_controller.cluster.memory import MemoryCluster
 from dagpod_controller.local.session import Session
+from dagpod_controller.operator import launcher
 from dagpod_controller.operator.controller import Controller
 from dagpod_controller.operator.resync import WATCHED
 from dagpod_controller.operator.settings import Settings
@@ -22,6 +33,8 @@ DAG = {
         {"id": "a", "container": {"image": "any"}, "pod": {"resources": {"limits": {"memory": "64Mi"}}}}
     ]
 }
+[TASK] = DAG["tasks"]
+ODD_IDS = ["campaña", "数据", "UPPER", "trailing_", "dot.", "a_b", "a-b", "x" * 249 + "1", "x" * 249 + "2"]
 
 
 @pytest.fixture
@@ -51,6 +64,17 @@ async def pod_of(session, run, attempt):
         return "schedulingGates" not in pod["spec"] and (Key(run.namespace, name), pod["metadata"]["uid"])
 
     return await eventually(ungated)
+
+
+def refuse_pods(session, monkeypatch, refusals):
+    create = session.cluster.create
+
+    async def refusing(kind, body):
+        if kind == PODS and refusals:
+            raise refusals.pop()
+        return await create(kind, body)
+
+    monkeypatch.setattr(session.cluster, "create", refusing)
 
 
 async def show(session, run, attempt, status):
@@ -118,17 +142,8 @@ async def test_a_short_outage_of_the_registry_shows_and_fails_nothing(session):
 
 
 async def test_a_lost_race_for_a_quota_is_not_taken_for_an_existing_pod(session, monkeypatch):
-    create, conflicts = (
-        session.cluster.create,
-        [Conflict("Operation cannot be fulfilled on resourcequotas")] * 2,
-    )
-
-    async def contended(kind, body):
-        if kind == PODS and conflicts:
-            raise conflicts.pop()
-        return await create(kind, body)
-
-    monkeypatch.setattr(session.cluster, "create", contended)
+    conflicts = [Conflict("Operation cannot be fulfilled on resourcequotas")] * 2
+    refuse_pods(session, monkeypatch, conflicts)
     run = await start_dag(session, DAG)
     await show(session, run, 1, exited(0))
     assert (await finished(session, run)).phase == Phase.SUCCEEDED
@@ -146,3 +161,69 @@ async def test_a_deadline_outlives_edits_of_its_dag(session):
     await session.cluster.patch(DAGS, Key(before.namespace, "example"), {"spec": {"sla": None}})
     await eventually(lambda: missed(before))
     await eventually(lambda: missed(after))
+
+
+async def test_any_id_gets_a_valid_name_and_label_of_its_own(session):
+    await start_dag(session, {"tasks": [TASK | {"id": id} for id in ODD_IDS]}, name="d" * 63)
+
+    async def all_pods():
+        pods = (await session.cluster.list(PODS, None)).items
+        return len(pods) == len(ODD_IDS) and [pod["metadata"] for pod in pods]
+
+    pods = await eventually(all_pods)
+    assert {pod["annotations"]["dagpod.io/task"] for pod in pods} == set(ODD_IDS)
+    assert len({pod["labels"]["dagpod.io/task"] for pod in pods}) == len(ODD_IDS)
+    for pod in pods:
+        assert re.fullmatch(r"[a-z0-9][-a-z0-9]{0,61}[a-z0-9]", pod["name"])
+        assert all(
+            re.fullmatch(r"(?ai)[a-z0-9][-.\w]{0,61}[a-z0-9]", value) for value in pod["labels"].values()
+        )
+
+
+async def test_an_invalid_pod_fails_once_with_the_servers_message(session, monkeypatch):
+    refuse_pods(session, monkeypatch, [Invalid("volumeMounts[0].name: Not found")])
+    run = await finished(session, await start_dag(session, {"tasks": [TASK | {"retries": 3}]}))
+    assert (run.tasks["a"].phase, run.tasks["a"].attempts) == (Phase.FAILED, 1)
+    assert "volumeMounts[0].name" in run.tasks["a"].message
+
+
+async def test_a_full_quota_is_asked_less_and_less_often(session, monkeypatch):
+    backoff, pauses = launcher.backoff, []
+    monkeypatch.setattr(launcher, "backoff", lambda tries: pauses.append(backoff(tries)) or timedelta())
+    refuse_pods(session, monkeypatch, [QuotaExceeded("exceeded quota: pods")] * 5)
+    await pod_of(session, await start_dag(session, DAG), 1)
+    assert len(pauses) == 5
+    assert timedelta() < pauses[0] < pauses[-1]
+
+
+@pytest.mark.parametrize(
+    ("reason", "cause"), [("ImagePullBackOff", "image not found"), ("ContainerCreating", "secret not found")]
+)
+async def test_a_pod_that_never_starts_fails_with_the_cause(session, monkeypatch, reason, cause):
+    create = session.cluster.create
+
+    async def stuck(kind, body):
+        made = await create(kind, body)
+        if kind == PODS:
+            metadata = made["metadata"]
+            event = {"type": "Warning", "reason": "FailedMount", "message": "secret not found"}
+            name = {"name": "event", "namespace": metadata["namespace"]}
+            about = {"kind": "Pod", "uid": metadata["uid"]}
+            await create(EVENTS, event | {"metadata": name, "involvedObject": about})
+            waiting = container(waiting={"reason": reason, "message": "image not found"})
+            await session.cluster.patch_status(PODS, key_of(made), metadata["uid"], waiting)
+        return made
+
+    monkeypatch.setattr(session.cluster, "create", stuck)
+    run = await finished(session, await start_dag(session, {"tasks": [TASK | {"startTimeout": "1s"}]}))
+    assert (run.tasks["a"].phase, run.tasks["a"].reason) == (Phase.FAILED, "StartTimeout")
+    assert cause in run.tasks["a"].message
+
+
+async def test_the_tasks_container_decides_and_a_sidecar_that_runs_on_is_removed(session):
+    run = await start_dag(session, DAG)
+    sidecar = {"name": "istio-proxy", "state": {"running": {"startedAt": "2027-01-01T00:00:00Z"}}}
+    statuses = [sidecar, *exited(0)["containerStatuses"]]
+    await show(session, run, 1, {"phase": "Running", "containerStatuses": statuses})
+    await until_task(session, run, "a", phase="Succeeded")
+    await until_no_pods(session)
