@@ -132,3 +132,34 @@ async def test_a_closed_pool_counts_the_runs_that_wait_for_it(session):
     await waiting_is(1)
     await session.cluster.delete(RUNS, key)
     await waiting_is(0)
+
+
+async def test_a_rerun_waits_for_a_pod_that_came_while_the_clear_was_being_written(
+    session, monkeypatch, tmp_path
+):
+    ledger, clearing = tmp_path / "ledger", asyncio.Event()
+    create, replace_status = session.cluster.create, session.cluster.replace_status
+
+    async def late_pod(kind, body):
+        if kind == PODS:
+            await clearing.wait()
+        return await create(kind, body)
+
+    async def slow_clear(kind, key, version, status):
+        if status.get("appliedInterventions"):
+            clearing.set()
+            await eventually(ledger.exists)
+        return await replace_status(kind, key, version, status)
+
+    monkeypatch.setattr(session.cluster, "create", late_pod)
+    monkeypatch.setattr(session.cluster, "replace_status", slow_clear)
+    script = f"""
+        if test -e {ledger}; then echo second >>{ledger}; exit; fi
+        trap 'sleep 2; echo stopped >>{ledger}; exit' TERM
+        echo first >>{ledger}; sleep 600 & wait
+    """
+    key = await start_dag(session, {"tasks": [task("a", bash=script)]})
+    await until_task(session, key, "a", phase="Queued")
+    await session.cluster.patch(RUNS, key, {"spec": {"interventions": [{"action": "Clear"}]}})
+    assert (await finished(session, key)).phase == Phase.SUCCEEDED
+    assert ledger.read_text().split() == ["first", "stopped", "second"]

@@ -29,7 +29,7 @@ async def release(cluster: Cluster, pod: Json) -> None:
         others = [finalizer for finalizer in finalizers if finalizer != FINALIZER]
         guard = {"resourceVersion": metadata["resourceVersion"]} if others else {"uid": metadata["uid"]}
         # Nobody applies a pod on its way out, and tracking who wrote its fields is much of a write's cost.
-        patch = guard | {"finalizers": others or None, "managedFields": [{}]}
+        patch: Json = guard | {"finalizers": others or None, "managedFields": [{}]}
         await cluster.patch_metadata(PODS, key_of(pod), patch)
 
 

@@ -11,14 +11,14 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from dagpod_controller.api import names
-from dagpod_controller.api.attempt import Instance
+from dagpod_controller.api.attempt import Attempt, Instance
 from dagpod_controller.api.base import Json
 from dagpod_controller.api.run_status import Phase, RunStatus
 from dagpod_controller.cluster.interface import DAGS, PODS, RUNS, Key, NotFound, version_of
 from dagpod_controller.engine.notices import Notice
 from dagpod_controller.engine.opening import status_without_definition
 from dagpod_controller.engine.run import Run
-from dagpod_controller.engine.slots import Need
+from dagpod_controller.engine.slots import Need, needs_of
 from dagpod_controller.engine.verdict import Verdict
 from dagpod_controller.operator import pod_state
 from dagpod_controller.operator.admission import Admission, usage_of
@@ -206,7 +206,7 @@ class Runs:
         run, machine = work.run, work.machine
         assert machine
 
-        observed = len(run.inbox)
+        observed, on_the_way = len(run.inbox), self._pods_on_the_way(key, machine)
         for observation in run.inbox:
             observation.apply(machine, self._shared.clock())
         machine = work.machine = await self._loader.steer(machine, body)
@@ -214,6 +214,10 @@ class Runs:
         now = self._shared.clock()
         machine.keep_time(now)
         stopping, held = self._stopping(key, machine, now)
+        # Until its end is recorded, such an attempt can still get its pod and begin its work.
+        called_off = [attempt for attempt in on_the_way if not machine.tasks.is_live(attempt)]
+        stopping |= {attempt.instance for attempt in called_off}
+        held += (need for attempt in called_off for need in needs_of(run.plan, run.work(attempt)))
         usage = usage_of(machine.holdings() + held, key, run.dag.name)
         self.admission.decide(key, run.dag.name, usage, lambda admit: machine.advance(now, admit, stopping))
 
@@ -224,7 +228,16 @@ class Runs:
         wake = min(filter(None, (machine.wake_time(now), self._tend_pods(key, machine))), default=None)
         if is_settled(run.body):
             self._close(key)
-        return wake
+        return now if called_off else wake
+
+    def _pods_on_the_way(self, key: Key, machine: Run) -> list[Attempt]:
+        """The recorded attempts whose pods have not been seen yet."""
+        seen = self._shared.cache.pods_of(key)
+        return [
+            Attempt(instance, status.attempts)
+            for instance, status in machine.tasks.in_progress.items()
+            if status.phase == Phase.QUEUED and status.pod_name and status.pod_name not in seen
+        ]
 
     async def _record(self, work: _Work, machine: Run, status: RunStatus) -> None:
         run, notices = work.run, machine.take_notices()
