@@ -102,6 +102,9 @@ async def test_each_failure_explains_itself(run_dag):
                     "talks", container=container("head -c 5000 /dev/zero | tr '\\0' x >/dev/termination-log")
                 ),
                 task("huge", container={"image": "busybox", "command": ["echo", "{{ 'x' * 200000 }}"]}),
+                task(
+                    "named", container={"image": "busybox", "command": ["true"]}, env={"NAME": "x" * 131_070}
+                ),
                 task("undefined", container=container("echo {{ nope }}")),
                 task("chosen", container={"image": "{{ dag_run.conf.image }}", "command": ["true"]}),
                 task("slow", container=container("sleep 60"), timeout="1s"),
@@ -115,6 +118,7 @@ async def test_each_failure_explains_itself(run_dag):
     assert explained["exits"] == "Error: exit code 3: no such table"
     assert explained["talks"].startswith("OutputTooLarge: the output reached 4,096 bytes")
     assert explained["huge"].startswith("ValueTooLarge: container.command[1] has 200,000 bytes")
+    assert explained["named"].startswith("ValueTooLarge: env.NAME has 131,070 bytes")
     assert explained["undefined"].startswith("TemplateError") and "nope" in explained["undefined"]
     assert explained["chosen"].startswith("TemplateError")
     assert explained["slow"] == "Timeout: it ran past its timeout of 1s"

@@ -112,20 +112,21 @@ def container_pod(order: PodOrder, settings: Settings, rendered: Json, env: dict
             container[field] = [
                 _literal(f"container.{field}[{place}]", text) for place, text in enumerate(rendered[field])
             ]
-    container["env"] = [{"name": name, "value": _literal(f"env.{name}", text)} for name, text in env.items()]
+    container["env"] = [
+        {"name": name, "value": _literal(f"env.{name}", text, prefix=f"{name}=")}
+        for name, text in env.items()
+    ]
     pod = _pod(order, settings, container, home=None)
     pod["spec"]["schedulingGates"] = [{"name": GATE}]
     pod["metadata"]["annotations"][BODY_ANNOTATION] = "container"
     return pod
 
 
-def _literal(place: str, value: object) -> str:
+def _literal(place: str, value: object, prefix: str = "") -> str:
     """The kubelet expands `$(NAME)` and `$$`; doubling each `$` makes the text arrive as it is."""
-    text = str(value)
-    if (size := len(text.encode())) > limits.POD_VALUE_BYTES:
-        raise ValueTooLarge(
-            f"{place} has {size:,} bytes, and Linux passes at most {limits.POD_VALUE_BYTES:,}"
-        )
+    text, most = str(value), limits.POD_VALUE_BYTES - len(prefix.encode())
+    if (size := len(text.encode())) > most:
+        raise ValueTooLarge(f"{place} has {size:,} bytes, and Linux passes at most {most:,}")
     return text.replace("$", "$$")
 
 
