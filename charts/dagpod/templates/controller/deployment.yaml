@@ -60,13 +60,10 @@ spec:
             - {name: task-api, containerPort: 8443}
             - {name: reader, containerPort: 8081}
             - {name: metrics, containerPort: 8080}
-          startupProbe:
-            httpGet: {path: /healthz, port: metrics}
-            periodSeconds: 1
-            timeoutSeconds: 5
-            failureThreshold: 300
+          # A startup probe would keep the tasks waiting for another second after each restart.
           livenessProbe:
             httpGet: {path: /healthz, port: metrics}
+            initialDelaySeconds: 60
             timeoutSeconds: 10
             failureThreshold: 6
           readinessProbe:
