@@ -4,7 +4,7 @@ import orjson
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dagpod_controller.api.indexes import format_indexes, members, parse_indexes
+from dagpod.indexes import format_indexes, members, parse_indexes
 from dagpod_controller.api.run_status import Phase
 from dagpod_controller.engine.outcome import Outcome
 from tests.engine.bench import FAILURE, SUCCESS, Bench, task

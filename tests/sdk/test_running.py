@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 from aiosmtpd.controller import Controller
 
+from dagpod.indexes import format_indexes
 from dagpod.sdk import instances
 from dagpod_controller.api import names
-from dagpod_controller.api.indexes import format_indexes
 from dagpod_controller.cluster.interface import DAGS, Key
 from tests.runtime.servers import http_server
 from tests.support.python_dags import connections, load, run_loaded, write

@@ -7,9 +7,9 @@ therefore listed once, as ranges of positions in the Dag. A finished run's statu
 
 from collections.abc import Mapping
 
+from dagpod.indexes import members, parse_indexes
 from dagpod_controller.api.base import Json
 from dagpod_controller.api.dag import DagSpec
-from dagpod_controller.api.indexes import members, parse_indexes
 from dagpod_controller.api.run_status import FINISHED, Fold, Phase, RunStatus, TaskStatus
 
 LARGEST_UNFOLDED = 200

@@ -1,5 +1,7 @@
 """Every stated limit on input. `docs/limits.md` lists them for users."""
 
+from dagpod import indexes
+
 KIB = 1024
 MIB = 1024 * KIB
 
@@ -10,7 +12,7 @@ TASK_ID_LENGTH = 250
 ALL_TASK_IDS_BYTES = 256 * KIB
 """A run's status names every task, and has to fit in one object."""
 ACTIVE_TASKS = 1_000
-FAN_OUT = 100_000
+FAN_OUT = indexes.FAN_OUT
 XCOM_BYTES = 64 * MIB
 COLLECTED_XCOM_BYTES = 256 * MIB
 """The results of all instances of a mapped task, read as one list."""

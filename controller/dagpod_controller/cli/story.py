@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 
 import click
 
+from dagpod.indexes import members
 from dagpod_controller.api.attempt import Instance
 from dagpod_controller.api.base import Json
-from dagpod_controller.api.indexes import members
 from dagpod_controller.api.run_status import (
     FINISHED,
     InstanceStatus,

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from dagpod_controller.api.indexes import format_indexes
+from dagpod.indexes import format_indexes
 from dagpod_controller.api.run_status import FINISHED, InstanceStatus, MappedStatus, Phase, TaskStatus
 
 _WORST_FIRST = (Phase.FAILED, Phase.CANCELLED, Phase.UPSTREAM_FAILED, Phase.SUCCEEDED, Phase.SKIPPED)

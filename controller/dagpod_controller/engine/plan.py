@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from typing import Any, TypeVar
 
+from dagpod.indexes import members
 from dagpod_controller.api.base import Json, Model
 from dagpod_controller.api.dag import DagSpec
-from dagpod_controller.api.indexes import members
 from dagpod_controller.api.run_status import AlertCause
 from dagpod_controller.api.task import Alert, ForEach, Items, Task, TaskSettings
 from dagpod_controller.engine import graph

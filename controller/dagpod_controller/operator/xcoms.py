@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from dagpod import xcom
+from dagpod.indexes import members
 from dagpod_controller.api import limits
 from dagpod_controller.api.attempt import UNMAPPED, Attempt, Instance
-from dagpod_controller.api.indexes import members
 from dagpod_controller.api.run_status import Phase
 from dagpod_controller.engine.outcome import Outcome, failure
 from dagpod_controller.operator.live_run import LiveRun

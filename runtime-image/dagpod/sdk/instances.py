@@ -5,13 +5,12 @@ The controller decides for all instances of a task at once, so each instance loo
 
 from __future__ import annotations
 
-import base64
 import json
-import zlib
 from typing import Any
 
 from dagpod.attempt import Attempt
 from dagpod.errors import SkipTask
+from dagpod.indexes import parse_indexes
 from dagpod.sdk.mapping import class_of
 from dagpod.sdk.operator import BaseOperator
 from dagpod.sdk.values import text
@@ -44,8 +43,4 @@ def is_skipped(entry: dict[str, Any], index: int | None) -> bool:
     skipped = entry.get("mapped", {}).get("finished", {}).get("Skipped")
     if not skipped or index is None:
         return bool(skipped or entry["phase"] == "Skipped")
-    if skipped.startswith("z:"):
-        bits = zlib.decompress(base64.b64decode(skipped.removeprefix("z:")))
-        return bool(int.from_bytes(bits, "little") >> index & 1)
-    ranges = (each.split("-") for each in skipped.split(","))
-    return any(int(ends[0]) <= index <= int(ends[-1]) for ends in ranges)
+    return bool(parse_indexes(skipped) >> index & 1)

@@ -6,9 +6,9 @@ from itertools import islice
 from aiohttp import web
 from pydantic import ConfigDict, Field
 
+from dagpod.indexes import members
 from dagpod_controller.api import limits
 from dagpod_controller.api.base import Json, Model
-from dagpod_controller.api.indexes import members
 from dagpod_controller.api.run_status import MappedStatus, RunStatus
 from dagpod_controller.client.attempts import AttemptReader
 from dagpod_controller.cluster.interface import NotFound
