@@ -61,6 +61,7 @@ def test_bare_dates_times_and_addresses_are_text():
         ("[1]", "JSON object"),
         ("[" * 10_000, "nested deeper"),
         (json.dumps({"a": "x" * 140_000}), "limit of 128 KiB"),
+        pytest.param('{"a": [' + "1," * 3_000_000, "limit of 128 KiB", id="refused unread"),
         ("@/dev/null", "is empty"),
         ("@/no/such/file", "cannot be read"),
     ],

@@ -16,6 +16,8 @@ from dagpod_controller.manifests.text import read_document
 from dagpod_controller.manifests.values import Converter
 
 _STARTS_AS_JSON = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*+[\[{]", re.DOTALL)
+_LONGEST_CONF_TEXT = 16 * limits.CONF_BYTES
+"""Indentation and comments do not count toward the limit, but nobody has this much of them."""
 
 
 def parse_data(text: str, shape: Shape = ANY) -> Any:
@@ -33,9 +35,15 @@ def read_conf(argument: str) -> Json:
     text = read_document(Path(argument[1:]).expanduser()) if argument.startswith("@") else argument.strip()
     if text.startswith("'{") and text.endswith("}'"):  # Windows' cmd hands single quotes on.
         text = text[1:-1]
+    if len(text) > _LONGEST_CONF_TEXT:
+        raise _too_large(len(text.encode()))
     conf = parse_data(text)
     if not isinstance(conf, dict):
         raise InputError('it must be a JSON object, like \'{"city": "Oslo"}\', or @FILE')
     if (size := len(orjson.dumps(conf))) > limits.CONF_BYTES:
-        raise InputError(f"it has {size:,} bytes, past the limit of {limits.CONF_BYTES // limits.KIB} KiB")
+        raise _too_large(size)
     return conf
+
+
+def _too_large(size: int) -> InputError:
+    return InputError(f"it has {size:,} bytes, past the limit of {limits.CONF_BYTES // limits.KIB} KiB")

@@ -36,6 +36,7 @@ class _Parser:
     def __init__(self, text: str, exact: bool) -> None:
         self._text = text
         self._exact = exact
+        self._values = 0
         self._move(0)
 
     def _move(self, position: int) -> None:
@@ -62,6 +63,9 @@ class _Parser:
     def value(self, depth: int) -> Any:
         if depth > limits.NESTING:
             raise self._error(f"values are nested deeper than the limit of {limits.NESTING} levels")
+        self._values += 1
+        if self._values > limits.YAML_NODES:
+            raise self._error(f"there are more values than the limit of {limits.YAML_NODES:,}")
         if self._take("{"):
             return self._object(depth)
         if self._take("["):
