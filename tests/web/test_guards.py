@@ -122,7 +122,7 @@ async def test_every_answer_has_a_strict_policy(http, path):
 async def test_the_page_loads_only_files_of_its_own(http):
     page = await (await http.get("/", headers=SIGNED_IN)).text()
     files = re.findall(r'(?:src|href)="([^"]*)"', page)
-    assert len(files) > 20
+    assert 3 < len(files) < 10
     for file in files:
         assert file.startswith("/static/")
         assert "immutable" in (await http.get(file)).headers["Cache-Control"]

@@ -10,6 +10,7 @@ from dagpod_controller.web.routes.logs import WINDOW
 
 API = "/api/ns/default"
 MARKUP = "<img src=x onerror=alert(1)>"
+BACKFILL = {"dagName": "etl", "startDate": "2020-01-01", "endDate": "2020-01-02"}
 
 
 async def get(ui, path, **query):
@@ -128,12 +129,8 @@ async def test_the_instances_of_a_mapped_task(ui, run_dag):
         ("dags/etl/trigger", {"logicalDate": "soon"}, 400, "'soon' is not a date"),
         ("dags/etl/trigger", {"conf": "x" * 2**21}, 413, "size"),
         ("dags/etl/pause", [], 400, "object"),
-        (
-            "backfills",
-            {"dagName": "etl", "startDate": "2020-01-01", "endDate": "2020-01-02"},
-            400,
-            "schedule",
-        ),
+        ("backfills", {"spec": BACKFILL}, 400, "schedule"),
+        ("backfill-preview", {"spec": BACKFILL, "conf": "{city"}, 400, "conf cannot be read"),
         ("pools", {"name": "db", "spec": {"slots": -1}}, 400, "spec.slots"),
         ("variables", {"name": "a b", "value": ""}, 400, "cannot name a variable"),
     ],

@@ -1,5 +1,9 @@
 """The UI acts as whoever signs in. Here its own credentials are an administrator's, and must stay unused."""
 
+import html
+import json
+import re
+
 import pytest
 from yarl import URL
 
@@ -22,6 +26,11 @@ async def http(visit, api):
 
 async def sign_in(http, token):
     return await http.post("/api/session", json={"token": token})
+
+
+async def head_start(http, namespace):
+    page = await (await http.get(f"/ns/{namespace}/dags")).text()
+    return json.loads(html.unescape(re.search(r'data-head-start="([^"]*)"', page)[1]))
 
 
 async def add_dag_and_run(api, namespace):
@@ -77,12 +86,16 @@ async def test_a_user_sees_nothing_of_another_namespace(http, api, namespace):
     assert await (await http.get("/api/namespaces")).json() == []
     assert not any((await (await http.get(f"/api/ns/{other}/rights")).json()).values())
     paths = [route.resource.canonical for route in http.app.router.routes() if route.method == "GET"]
-    reads = [path for path in paths if "{namespace}" in path and not path.endswith(("/rights", "/changes"))]
+    reads = [path for path in paths if "/api/ns/" in path and not path.endswith(("/rights", "/changes"))]
     assert len(reads) > 20
     for path in reads:
         assert (await http.get(path.format(namespace=other, dag="etl", run="one"))).status == 403, path
     async with http.ws_connect(f"/api/ns/{other}/changes") as socket:
         assert [message.json() async for message in socket] == [{"state": "refused", "changes": []}]
+
+    assert (await head_start(http, other))["versions"] == {}
+    async with http.ws_connect(f"/api/ns/{other}/changes", params={"Dag": "0", "DagRun": "0"}) as socket:
+        assert [change async for message in socket for change in message.json()["changes"]] == []
 
 
 async def test_a_viewer_can_change_nothing_and_an_editor_everything(http, api, namespace):
@@ -93,7 +106,7 @@ async def test_a_viewer_can_change_nothing_and_an_editor_everything(http, api, n
         ("POST", "dags/etl/trigger", {}),
         ("POST", "runs/one/interventions", {"action": "MarkFailed"}),
         ("POST", "runs/one/cancel", {}),
-        ("POST", "backfills", {"dagName": "etl", **dates}),
+        ("POST", "backfills", {"spec": {"dagName": "etl", **dates}}),
         ("POST", "pools", {"name": "db", "spec": {"slots": 1}}),
         ("DELETE", "pools/db", None),
         ("POST", "variables", {"name": "colour", "value": "red"}),
@@ -110,6 +123,16 @@ async def test_a_viewer_can_change_nothing_and_an_editor_everything(http, api, n
 
     (mark,) = (await api.get(RUNS, Key(namespace, "one")))["spec"]["interventions"]
     assert f"{namespace}:editor" in mark["actor"]
+
+
+async def test_no_change_is_missed_between_the_page_and_its_socket(http, api, namespace):
+    await sign_in(http, await token_of_new("viewer", api, namespace))
+    versions = (await head_start(http, namespace))["versions"]
+    await add_dag_and_run(api, namespace)
+    async with http.ws_connect(f"/api/ns/{namespace}/changes", params=versions) as socket:
+        names = set()
+        while names != {"etl", "one"}:
+            names |= {change["row"]["name"] for change in (await socket.receive_json())["changes"]}
 
 
 async def test_changes_arrive_as_they_happen(http, api, namespace):

@@ -1,6 +1,7 @@
 """Serves the UI in a cluster, where everybody signs in as themselves."""
 
 import asyncio
+import gc
 import signal
 from pathlib import Path
 
@@ -11,6 +12,9 @@ from dagpod_controller.cluster.api_server import connect
 from dagpod_controller.cluster.credentials import ConfigurationError
 from dagpod_controller.web.access import ProxySignIn, TokenSignIn
 from dagpod_controller.web.server import build_app, serve
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+"""With Python's default, collecting takes half the time of a long list."""
 
 
 @click.command()
@@ -32,6 +36,7 @@ def main(bind: str, port: int, hosts: list[str], proxy_sign_in: bool, kubeconfig
                 click.echo(f"The web UI listens on {bind}:{bound}")
                 await stopped.wait()
 
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         uvloop.run(run())
     except (ConfigurationError, OSError) as error:

@@ -9,6 +9,10 @@ from aiohttp.typedefs import Handler
 from pydantic import BaseModel
 
 from dagpod_controller.api import limits
+from dagpod_controller.api.base import Json
+from dagpod_controller.client import ClientError
+from dagpod_controller.manifests.conf import parse_data
+from dagpod_controller.manifests.findings import InputError
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -52,3 +56,17 @@ def query_of(request: web.Request, model: type[M], **fields: object) -> M:
 
 async def body_of(request: web.Request, model: type[M]) -> M:
     return model.model_validate_json(await request.read())
+
+
+def value_in(text: str, what: str) -> object:
+    """Forms send users' values as JSON or YAML text, since JavaScript would round a large integer."""
+    try:
+        return parse_data(text)
+    except InputError as error:
+        raise ClientError(f"{what} cannot be read: {error}") from None
+
+
+def conf_in(text: str) -> Json:
+    if not isinstance(conf := value_in(text, "conf"), dict):
+        raise ClientError('conf must be a mapping, like {"city": "Oslo"}')
+    return conf

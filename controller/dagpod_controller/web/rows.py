@@ -23,6 +23,7 @@ def dag_row(dag: Json) -> Json:
         "generation": dag["metadata"]["generation"],
         "id": spec.get("dagId") or dag["metadata"]["name"],
         "tags": spec.get("tags", []),
+        "timeZone": spec.get("timeZone", "UTC"),
         "paused": bool(spec.get("suspend")),
         "error": ready.get("message") or ready["reason"] if ready.get("status") == "False" else None,
         **{field: spec[field] for field in ("description", "owner", "schedule", "assets") if field in spec},
@@ -38,7 +39,7 @@ def column(run: RunSummary, cells: dict[str, Cell]) -> Json:
 
 
 def run_row(run: Json) -> Json:
-    return column(RunSummary.of(run), cells_of(run))
+    return column(RunSummary.of(run), cells_of(run)) | {"revision": run.get("status", {}).get("revision")}
 
 
 def _seconds(cell: Cell) -> float | None:

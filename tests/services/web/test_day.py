@@ -136,6 +136,29 @@ async def test_pause_and_backfill(page, visit, admin, add_dag):
     await expect(page.get_by_role("cell", name="2020-01-01 00:00")).to_be_visible()
 
 
+async def test_backfill_some_hours_with_conf(page, visit, admin, add_dag):
+    await add_dag(schedule="@hourly", timeZone="Asia/Tokyo", suspend=True, tasks=[{"id": "a", "empty": {}}])
+    await visit("dags/etl")
+    await button(page, "Backfill").click()
+    await page.get_by_text("Tasks and conf").click()
+    dialog = page.get_by_role("dialog")
+    for label, text in {
+        "First day": "2020-01-01",
+        "First time": "23:00",
+        "Last day": "2020-01-02",
+        "Last time": "00:30",
+        "Conf": "[1]",
+    }.items():
+        await dialog.get_by_label(label).fill(text)
+    await expect(dialog.get_by_role("alert")).to_contain_text("conf must be a mapping")
+
+    await dialog.get_by_label("Conf").fill(f"batch: {2**53 + 1}")
+    await expect(dialog.locator("time")).to_have_text(["2020-01-01 23:00", "2020-01-02 00:00"])
+    await button(dialog, "Start 2 runs").click()
+    await expect(page.get_by_role("row").filter(has_text="Succeeded")).to_contain_text("2/2")
+    assert (await admin.runs.get("etl-20200101-140000"))["spec"]["conf"] == {"batch": 2**53 + 1}
+
+
 async def test_edit_pools_variables_and_connections(page, visit, admin):
     entries = {
         "pool": {"Slots": "3"},
@@ -174,3 +197,18 @@ async def test_the_keyboard_reaches_a_log(page, visit, add_dag, finish):
     await expect(page.get_by_role("log")).to_contain_text("found")
     await page.keyboard.press("Escape")
     await expect(page.get_by_role("log")).to_have_count(0)
+
+
+async def test_the_keyboard_folds_a_group_and_finds_a_task(page, visit, add_dag, finish):
+    await add_dag(tasks=[{"id": f"part-{number}", "group": "load", "empty": {}} for number in range(60)])
+    await finish()
+    await visit("dags/etl")
+    await button(page, "load").press("Enter")
+    await expect(page.get_by_role("rowheader")).to_have_text(["load"])
+
+    await link(page, "Graph").press("Enter")
+    await expect(page.get_by_label("Find a task")).to_be_visible()
+    await page.keyboard.type("/RT-59\n")
+    await expect(page.get_by_role("heading", name="part-59")).to_be_visible()
+    await expect(link(page, "part-59: Succeeded")).to_be_in_viewport()
+    await expect(link(page, "part-59: Succeeded")).to_contain_text("part-59")

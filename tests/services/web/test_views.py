@@ -52,6 +52,50 @@ async def test_markup_stays_text_and_odd_ids_work(page, visit, admin, add_dag, f
     await expect(page.get_by_role("link", name="Upstream failed")).to_have_count(3)
 
 
+async def test_long_text_pushes_no_column_out_of_view(page, visit, admin, add_dag, finish):
+    name, long = "n" * 50, "w" * 200
+    tasks = [{"id": f"{long}{number}", "outlets": [long], "empty": {}} for number in range(2)]
+    for number in range(5):
+        await add_dag(f"{name}{number}", dagId=f"{long}{number}", owner=long, description=long, tasks=tasks)
+    await finish(name, f"{name}0")
+    await admin.apply(
+        {"kind": "DagPool", "metadata": {"name": name}, "spec": {"slots": 1, "description": long}}
+    )
+    await admin.variables.set(long, long)
+    await admin.connections.set(long, {"conn_type": "http", "host": long})
+
+    lists = ["dags", "runs", f"runs/{name}/tasks", f"dags/{name}0/durations", "audit"]
+    for view in [*lists, "pools", "variables", "connections", "assets"]:
+        await visit(view)
+        assert await page.locator(".table").evaluate("box => box.scrollWidth <= box.clientWidth"), view
+
+    await expect(page.locator(".few a")).to_have_count(2)
+    await page.get_by_role("button", name="and 3 more").click()
+    await expect(page.locator(".few a")).to_have_count(5)
+
+
+async def test_a_filter_that_leaves_nothing_says_so(page, visit, admin, add_dag, finish):
+    await add_dag(tasks=[{"id": "a", "outlets": ["s3://sales"], "empty": {}}])
+    await finish()
+    await admin.variables.set("colour", "red")
+    for view in ("dags", "dags/etl", "runs/one/tasks", "assets", "variables"):
+        await visit(f"{view}?q=nothing")
+        await page.get_by_role("link", name="Remove the filters").click()
+        await expect(page.locator("tbody tr, .grid-row")).to_have_count(1)
+
+    await visit("dags/100%")
+    await expect(page.get_by_role("heading", name="100%")).to_be_visible()
+
+
+async def test_a_view_uses_what_the_page_has_preloaded(page, visit, add_dag):
+    await add_dag(tasks=[{"id": "a", "empty": {}}])
+    askers = "all => all.flatMap(link => performance.getEntriesByName(link.href)).map(e => e.initiatorType)"
+    for view, shown in {"dags": ".named", "dags/etl?limit=25": ".empty", "dags/etl/graph": ".node"}.items():
+        await visit(view)
+        await expect(page.locator(shown)).to_be_visible()
+        assert set(await page.locator("link[as=fetch]").evaluate_all(askers)) == {"link"}, view
+
+
 async def test_a_gigabyte_of_log_opens_at_its_tail_and_is_searched(
     page, visit, admin, add_dag, finish, standalone
 ):
@@ -85,6 +129,7 @@ async def test_an_instance_of_a_mapped_task_is_cleared_alone(page, visit, admin,
     await visit("runs/one?task=a")
     await panel.get_by_role("link", name="Failed 1").click()
     await expect(panel.get_by_role("log")).to_contain_text("item y")
+    await expect(panel.locator(".badge")).to_have_text("Failed")
     await panel.get_by_role("button", name="Clear").click()
     await page.get_by_role("button", name="Clear 1 task").click()
     await expect(page.get_by_role("link", name="a: Succeeded")).to_be_visible()

@@ -1,11 +1,12 @@
 """A socket that tells a page what changes in its namespace, from watches under the user's own rights.
 
 Each message is `{state, changes}`. The first, `live`, means that no later change will be missed: the
-watches start from the same cache that the page's lists are then read from.
+watches start from the same cache that the page's lists are then read from. A page that has begun to read
+already names the versions to start from.
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AsyncExitStack, suppress
 
 from aiohttp import web
@@ -39,6 +40,18 @@ _BATCH_SECONDS = 0.2
 _HEARTBEAT_SECONDS = 10
 
 
+async def versions_of(client: Client) -> dict[str, str]:
+    """Where the watch of each kind that the user may read starts, from a list that nothing matches."""
+
+    async def version(kind: Kind) -> str | None:
+        with suppress(Forbidden):
+            return (await client.cluster.list(kind, client.namespace, fields="metadata.name=-")).version
+        return None
+
+    versions = await asyncio.gather(*map(version, _ROWS))
+    return {kind.name: version for kind, version in zip(_ROWS, versions, strict=True) if version}
+
+
 class _Feed:
     """Only an object's latest change waits to be sent, so a slow browser costs no growing memory."""
 
@@ -48,26 +61,17 @@ class _Feed:
         self._waiting: dict[tuple[Kind, str], Change] = {}
         self._news = asyncio.Event()
 
-    async def run(self) -> None:
-        versions = await asyncio.gather(*map(self._version, _ROWS))
-        if not any(versions):
+    async def run(self, versions: Mapping[str, str]) -> None:
+        if not versions:
             await self._send("refused")
             return
         async with AsyncExitStack() as stack:
-            for kind, version in zip(_ROWS, versions, strict=True):
-                if version:
+            for kind in _ROWS:
+                if version := versions.get(kind.name):
                     await stack.enter_async_context(in_background(self._watch(kind, version)))
             await stack.enter_async_context(in_background(self._speak()))
             async for _ in self._socket:
                 pass  # The page says nothing. Reading notices that it has gone.
-
-    async def _version(self, kind: Kind) -> str | None:
-        """Where a watch starts, from a list that nothing matches. None if the user may not read it."""
-        try:
-            listing = await self._client.cluster.list(kind, self._client.namespace, fields="metadata.name=-")
-        except Forbidden:
-            return None
-        return listing.version
 
     async def _watch(self, kind: Kind, version: str) -> None:
         async for change in self._client.cluster.watch(kind, self._client.namespace, version):
@@ -103,5 +107,5 @@ async def changes(request: web.Request) -> web.WebSocketResponse:
     await socket.prepare(request)
     # Whatever breaks, the page shows that it is not live, connects again and reads what it missed.
     with suppress(ClusterError, ConnectionError):
-        await _Feed(client, socket).run()
+        await _Feed(client, socket).run(request.query or await versions_of(client))
     return socket

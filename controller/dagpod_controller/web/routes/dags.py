@@ -7,13 +7,10 @@ from aiohttp import web
 from dagpod_controller.api.base import Json, Model
 from dagpod_controller.api.dag import DagSpec
 from dagpod_controller.api.source import Source
-from dagpod_controller.client import ClientError
-from dagpod_controller.manifests.conf import parse_data
-from dagpod_controller.manifests.findings import InputError
 from dagpod_controller.store.summary import RunQuery
 from dagpod_controller.web import markup, rows
 from dagpod_controller.web.access import client_of
-from dagpod_controller.web.exchange import IN_NAMESPACE, answer, body_of, query_of
+from dagpod_controller.web.exchange import IN_NAMESPACE, answer, body_of, conf_in, query_of, value_in
 
 routes = web.RouteTableDef()
 
@@ -86,9 +83,7 @@ async def one_dag(request: web.Request) -> web.Response:
         tasks = rows.task_rows(DagSpec.model_validate(stated), [])
     except ValueError:
         tasks = []  # The row's `error` says what is wrong with it.
-    return answer(
-        rows.dag_row(body) | {"timeZone": stated.get("timeZone", "UTC"), "params": params, "tasks": tasks}
-    )
+    return answer(rows.dag_row(body) | {"params": params, "tasks": tasks})
 
 
 @routes.get(_DAG + "/details")
@@ -150,16 +145,7 @@ async def pause(request: web.Request) -> web.Response:
 async def trigger(request: web.Request) -> web.Response:
     runs = client_of(request).runs
     form = await body_of(request, _Trigger)
-    conf = _parsed(form.conf, "conf")
-    if not isinstance(conf, dict):
-        raise ClientError('conf must be a JSON object, like {"city": "Oslo"}')
-    conf |= {name: _parsed(text, f"the param {name}") for name, text in form.params.items()}
+    conf = conf_in(form.conf)
+    conf |= {name: value_in(text, f"the param {name}") for name, text in form.params.items()}
     run = await runs.trigger(request.match_info["dag"], conf=conf, logical_date=form.logical_date)
     return answer(rows.run_row(run))
-
-
-def _parsed(text: str, what: str) -> object:
-    try:
-        return parse_data(text)
-    except InputError as error:
-        raise ClientError(f"{what} cannot be read: {error}") from None

@@ -6,16 +6,27 @@ from collections import Counter, defaultdict
 from aiohttp import web
 
 from dagpod_controller.api.backfill import BackfillSpec
-from dagpod_controller.api.base import Json
+from dagpod_controller.api.base import Json, Model
 from dagpod_controller.store.audit import AuditQuery
 from dagpod_controller.web import rows
 from dagpod_controller.web.access import client_of
-from dagpod_controller.web.exchange import IN_NAMESPACE, answer, body_of, query_of
+from dagpod_controller.web.exchange import IN_NAMESPACE, answer, body_of, conf_in, query_of
 
 routes = web.RouteTableDef()
 
 _PREVIEWED_DATES = 100
 _SHOWN_UPDATES = 10
+
+
+class _Backfill(Model):
+    spec: BackfillSpec
+    conf: str = ""
+    """A mapping in JSON or YAML."""
+
+
+async def _backfill_of(request: web.Request) -> BackfillSpec:
+    form = await body_of(request, _Backfill)
+    return form.spec.model_copy(update={"conf": conf_in(form.conf)})
 
 
 @routes.get(IN_NAMESPACE + "/backfills")
@@ -26,7 +37,7 @@ async def backfills(request: web.Request) -> web.Response:
 
 @routes.post(IN_NAMESPACE + "/backfill-preview")
 async def preview_backfill(request: web.Request) -> web.Response:
-    planned = await client_of(request).backfills.dry_run(await body_of(request, BackfillSpec))
+    planned = await client_of(request).backfills.dry_run(await _backfill_of(request))
     dates = [
         {
             "logicalDate": run.tick.logical_date,
@@ -40,9 +51,7 @@ async def preview_backfill(request: web.Request) -> web.Response:
 
 @routes.post(IN_NAMESPACE + "/backfills")
 async def create_backfill(request: web.Request) -> web.Response:
-    return answer(
-        rows.plain_row(await client_of(request).backfills.create(await body_of(request, BackfillSpec)))
-    )
+    return answer(rows.plain_row(await client_of(request).backfills.create(await _backfill_of(request))))
 
 
 @routes.post(IN_NAMESPACE + "/backfills/{name}/cancel")

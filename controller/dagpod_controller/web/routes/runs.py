@@ -48,7 +48,8 @@ async def one_run(request: web.Request) -> web.Response:
 async def graph(request: web.Request) -> web.Response:
     """The tasks as the run knows them, which can differ from the Dag's latest."""
     run = await run_of(request)
-    return answer(rows.task_rows(await client_of(request).runs.definition(run), run["spec"].get("tasks", [])))
+    tasks = rows.task_rows(await client_of(request).runs.definition(run), run["spec"].get("tasks", []))
+    return answer({"revision": run.get("status", {}).get("revision"), "tasks": tasks})
 
 
 @routes.post(RUN + "/preview")

@@ -4,7 +4,7 @@ import asyncio
 
 from aiohttp import web
 
-from dagpod_controller.api.base import Model
+from dagpod_controller.api.base import Json, Model
 from dagpod_controller.api.names import CONNECTIONS_SECRET, VARIABLES
 from dagpod_controller.client import Client
 from dagpod_controller.cluster.api_server import ApiServer
@@ -41,26 +41,24 @@ class _SignIn(Model):
     token: str
 
 
-async def _session(request: web.Request, client: Client) -> web.Response:
-    return answer(
-        {
-            "user": await client.actor(),
-            "namespace": client.namespace,
-            "signIn": request.app[ACCESS].sign_in,
-            "watchesFiles": request.app[FINDINGS] is not None,
-        }
-    )
+async def session_of(request: web.Request, client: Client) -> Json:
+    return {
+        "user": await client.actor(),
+        "namespace": client.namespace,
+        "signIn": request.app[ACCESS].sign_in,
+        "watchesFiles": request.app[FINDINGS] is not None,
+    }
 
 
 @routes.get("/api/session")
 async def session(request: web.Request) -> web.Response:
-    return await _session(request, client_of(request))
+    return answer(await session_of(request, client_of(request)))
 
 
 @routes.post("/api/session")
 async def sign_in(request: web.Request) -> web.Response:
     token = (await body_of(request, _SignIn)).token.strip()
-    response = await _session(request, client_for(request, token))
+    response = answer(await session_of(request, client_for(request, token)))
     remember(request, response, token)
     return response
 

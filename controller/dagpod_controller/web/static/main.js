@@ -84,5 +84,5 @@ function App() {
   return who && namespace && html`<${Namespace} key=${namespace} namespace=${namespace} path=${path} />`;
 }
 
-checkSession();
+if (!session.get()) checkSession();
 render(html`<${App} />`, document.getElementById("app"));

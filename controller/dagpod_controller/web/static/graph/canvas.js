@@ -1,22 +1,36 @@
 // A surface to pan and zoom, with the pointer, the wheel or the keys.
 
-import { html, px, useEffect, useLayoutEffect, useRef } from "../lib/ui.js";
+import { html, px, useEffect, useLayoutEffect, useRef, useState } from "../lib/ui.js";
 import { Icon } from "../parts/icon.js";
 
 const MARGIN = 32;
 const SMALLEST_READABLE = 0.7;
+const TILE = 200;
 const PAN_KEYS = { ArrowLeft: [80, 0], ArrowRight: [-80, 0], ArrowUp: [0, 80], ArrowDown: [0, -80] };
 const ZOOM_KEYS = { "+": 1.25, "=": 1.25, "-": 0.8 };
 
-/** `start` is the box to open on when the whole would be too small to read. `focus` is kept in view. */
-export function Canvas({ width, height, start, focus, children }) {
+/**
+ * `start` is the box to open on when the whole would be too small to read. `focus` is kept in view.
+ * `children(inView)` draws the sheet, and can leave out the details of a box that is not `inView(box)`.
+ */
+export function Canvas({ width, height, start, focus, tools, children }) {
   const frame = useRef();
   const sheet = useRef();
   const view = useRef({ x: 0, y: 0, scale: 1 }).current;
+  const [seen, setSeen] = useState([0, 0, 0, 0]);
+  const inView = ({ x, y, width, height }) =>
+    x + width > seen[0] && x < seen[1] && y + height > seen[2] && y < seen[3];
 
   function move(changes) {
     Object.assign(view, changes);
     sheet.current.style.transform = `translate(${view.x}px, ${view.y}px) scale(${view.scale})`;
+    // In whole tiles, so that most moves draw nothing anew.
+    const span = (offset, room) => [
+      TILE * Math.floor(-offset / view.scale / TILE),
+      TILE * Math.ceil((room - offset) / view.scale / TILE),
+    ];
+    const next = [...span(view.x, frame.current.clientWidth), ...span(view.y, frame.current.clientHeight)];
+    setSeen((before) => (String(before) === String(next) ? before : next));
   }
   const pan = (right, down) => move({ x: view.x + right, y: view.y + down });
 
@@ -51,6 +65,11 @@ export function Canvas({ width, height, start, focus, children }) {
 
   useLayoutEffect(() => centre(focus ?? start, Math.max(SMALLEST_READABLE, fittingScale())), [width, height]);
   useEffect(() => void (focus && reveal(focus)), [focus]);
+  useLayoutEffect(() => {
+    const sizes = new ResizeObserver(() => move({}));
+    sizes.observe(frame.current);
+    return () => sizes.disconnect();
+  }, []);
 
   function onWheel(event) {
     event.preventDefault();
@@ -59,8 +78,8 @@ export function Canvas({ width, height, start, focus, children }) {
     zoom(2 ** (-Math.max(-50, Math.min(50, event.deltaY)) / 150), event.clientX - left, event.clientY - top);
   }
 
-  function onKeyDown({ key, ctrlKey, metaKey }) {
-    if (ctrlKey || metaKey) return;
+  function onKeyDown({ key, ctrlKey, metaKey, target }) {
+    if (ctrlKey || metaKey || target.matches("input")) return;
     if (key in PAN_KEYS) pan(...PAN_KEYS[key]);
     if (key in ZOOM_KEYS) zoom(ZOOM_KEYS[key]);
     if (key === "0") fit();
@@ -74,13 +93,14 @@ export function Canvas({ width, height, start, focus, children }) {
 
   return html`<div class="canvas" ref=${frame} tabindex="0" role="group" aria-label="Graph"
     onWheel=${onWheel} onKeyDown=${onKeyDown} onFocusIn=${onFocusIn}
-    onPointerDown=${(event) => event.target.closest("a, button") || frame.current.setPointerCapture(event.pointerId)}
+    onPointerDown=${(event) => event.target.closest("a, button, input") || frame.current.setPointerCapture(event.pointerId)}
     onPointerMove=${(event) => frame.current.hasPointerCapture(event.pointerId) && pan(event.movementX, event.movementY)}>
-    <div class="sheet" ref=${sheet} style=${{ width: px(width), height: px(height) }}>${children}</div>
+    <div class="sheet" ref=${sheet} style=${{ width: px(width), height: px(height) }}>${children(inView)}</div>
     <div class="zoom">
       <button aria-label="Zoom in" onClick=${() => zoom(1.25)}><${Icon} name="plus" /></button>
       <button aria-label="Zoom out" onClick=${() => zoom(0.8)}><${Icon} name="minus" /></button>
       <button aria-label="Fit the whole graph" onClick=${fit}><${Icon} name="fit" /></button>
+      ${tools}
     </div>
   </div>`;
 }

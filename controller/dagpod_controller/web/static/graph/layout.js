@@ -47,7 +47,8 @@ function arrange(group, isRoot) {
     for (const port of [ENTRY, EXIT]) nodes.set(port, graph.node({ port, width: 0, height: 1 }));
   }
   for (const [key, [from, to]] of links) graph.link(nodes.get(from), nodes.get(to), key);
-  const { width: height } = sugiyama(nodes.size + links.size)(graph);
+  const size = nodes.size + links.size;
+  const { width: height } = sugiyama(size)(graph);
 
   const columnAt = (depth) => Math.floor(depth / 2);
   const widths = [];
@@ -58,10 +59,12 @@ function arrange(group, isRoot) {
   const gap = Math.min(WIDEST_COLUMN_GAP, Math.max(COLUMN_GAP, Math.round(height / 12)));
   let right = margin - gap;
   const columns = Array.from(widths, (width) => width && [right + gap, (right += gap + width)]);
-  const across = ([y, depth]) => (columns[columnAt(depth)] || []).map((x) => [x, top + y]);
+  // The depth-first order of a large graph puts the last task first.
+  const down = (y) => top + (size > UNTANGLE_UP_TO ? height - y : y);
+  const across = ([y, depth]) => (columns[columnAt(depth)] || []).map((x) => [x, down(y)]);
 
   for (const { data, x, y } of nodes.values()) {
-    if (!data.port) Object.assign(data, { x: columns[columnAt(y)][0], y: top + x - data.height / 2 });
+    if (!data.port) Object.assign(data, { x: columns[columnAt(y)][0], y: down(x) - data.height / 2 });
   }
   // A lane goes from the far side of the source's column, through each column between, to the target's.
   // One that leads back, such as into the group that its source depends on, passes above them all.

@@ -3,8 +3,11 @@
 import { route, search } from "./router.js";
 import { shared } from "./ui.js";
 
+/** What the server knew when it sent the page: the `session`, and the `versions` of a `namespace`. */
+export const headStart = JSON.parse(document.getElementById("app").dataset.headStart);
+
 /** Who is signed in. Once the server refuses the sign-in, `user` is gone and `signIn` says how to get one. */
-export const session = shared(null);
+export const session = shared(headStart.session);
 
 export class ApiError extends Error {
   constructor(message, status) {
@@ -24,7 +27,8 @@ export function api(path, query) {
 }
 
 export async function request(url, { method = "GET", body, signal } = {}) {
-  const headers = { "Content-Type": "application/json", "X-Dagpod-Request": "1" };
+  // A read with headers of its own would not be given what the page has preloaded.
+  const headers = method === "GET" ? {} : { "Content-Type": "application/json", "X-Dagpod-Request": "1" };
   let response, answer;
   try {
     response = await fetch(url, { method, headers, signal, body: body && JSON.stringify(body) });

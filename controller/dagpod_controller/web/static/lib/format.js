@@ -5,8 +5,7 @@ import { useEffect, useState } from "./ui.js";
 
 const formats = new Map();
 
-function wallClock(moment) {
-  const timeZone = zone.get();
+function wallClock(moment, timeZone = zone.get()) {
   if (!formats.has(timeZone)) {
     // Swedish writes dates as ISO 8601 does.
     formats.set(
@@ -17,7 +16,7 @@ function wallClock(moment) {
   return formats.get(timeZone).format(new Date(moment));
 }
 
-export const dateTime = (moment) => wallClock(moment).replace(/:00$/, "");
+export const dateTime = (moment, timeZone) => wallClock(moment, timeZone).replace(/:00$/, "");
 export const timeOfDay = (moment) => wallClock(moment).slice(11);
 export const dayAndMinute = (moment) => wallClock(moment).slice(5, 16);
 

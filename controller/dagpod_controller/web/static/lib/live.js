@@ -1,6 +1,7 @@
 // One socket per tab tells every view what changed in the namespace.
 
-import { api, checkSession } from "./api.js";
+import { api, checkSession, headStart } from "./api.js";
+import { route, search } from "./router.js";
 import { shared } from "./ui.js";
 
 const SILENCE_LIMIT = 25_000;
@@ -25,7 +26,7 @@ function settle(state) {
   const changed = state !== connection.get();
   const first = connection.get() === "opening";
   connection.set(state);
-  if (first || (changed && state !== "lost")) refresh();
+  if (first ? epoch.get() === 0 : changed && state !== "lost") refresh();
 }
 
 /** Follows the current namespace until the returned function is called. */
@@ -54,8 +55,8 @@ export function follow() {
     timer = setTimeout(() => retry("lost"), SILENCE_LIMIT);
   }
 
-  function open() {
-    socket = new WebSocket(url);
+  function open(versions) {
+    socket = new WebSocket(url + search(versions));
     socket.onclose = () => retry("lost");
     socket.onmessage = (message) => {
       const { state, changes } = JSON.parse(message.data);
@@ -68,7 +69,11 @@ export function follow() {
     expectNews();
   }
 
-  open();
+  // The versions that came with the page are older than anything that it reads, so views need not wait.
+  const versions = headStart.namespace === route.get().namespace ? headStart.versions : undefined;
+  delete headStart.versions;
+  open(versions);
+  if (versions) refresh();
   return () => {
     stop();
     connection.set("opening");

@@ -2,8 +2,11 @@
 
 import { shared } from "./ui.js";
 
+/** An address that was typed by hand can hold a `%` that escapes nothing. */
+const decoded = (part) => new URLSearchParams(`=${part.replace(/[+&]/g, encodeURIComponent)}`).get("");
+
 function read() {
-  const [, , namespace, ...path] = location.pathname.split("/").map(decodeURIComponent);
+  const [, , namespace, ...path] = location.pathname.split("/").map(decoded);
   const query = Object.fromEntries(new URLSearchParams(location.search));
   return { namespace, path: path.filter(Boolean), query };
 }

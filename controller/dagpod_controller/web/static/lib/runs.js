@@ -26,7 +26,11 @@ export function useRun(name, history) {
 }
 
 /** The tasks that a run has, which need not be those of its Dag today. */
-export function useRunTasks(run) {
-  const url = run && runApi(run, ["graph"], { revision: run.revision });
-  return useQuery(url, { keep: true });
+export function useRunTasks(name, history) {
+  const { data, error } = useQuery(name && api(["runs", name, "graph"], { history }), {
+    when: named("DagRun", name),
+    patch: (known, { row }) => row.revision === known.revision && known,
+    keep: true,
+  });
+  return { data: data?.tasks, error };
 }

@@ -49,6 +49,7 @@ export function Dialog({ title, verb, danger, ready = true, submit, onInput, chi
   useLayoutEffect(() => {
     const opener = document.activeElement;
     element.current.showModal();
+    element.current.querySelector("input:not([readonly]), select, textarea")?.focus();
     return () => setTimeout(() => opener?.focus());
   }, []);
 

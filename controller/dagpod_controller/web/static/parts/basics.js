@@ -2,10 +2,14 @@
 
 import { dateTime, duration, elapsed, relative, useClock } from "../lib/format.js";
 import { PHASES, phaseLabel } from "../lib/phases.js";
-import { href, refine, route } from "../lib/router.js";
+import { here, href, refine, route } from "../lib/router.js";
 import { runHref } from "../lib/runs.js";
-import { html, useEffect } from "../lib/ui.js";
+import { html, useEffect, useState } from "../lib/ui.js";
 import { Icon } from "./icon.js";
+
+const FEW = 3;
+const LONG_ID = 24;
+const ID_END = 8;
 
 /** A phase as a coloured square with its own glyph. */
 export function Mark({ phase = "Pending" }) {
@@ -31,8 +35,8 @@ export function Legend() {
   </div>`;
 }
 
-export function Time({ at }) {
-  return at ? html`<time datetime=${at} title=${at}>${dateTime(at)}</time>` : null;
+export function Time({ at, zone }) {
+  return at ? html`<time datetime=${at} title=${at}>${dateTime(at, zone)}</time>` : null;
 }
 
 export function Ago({ at }) {
@@ -45,8 +49,37 @@ export function Elapsed({ start, end }) {
   return duration(elapsed(start, end));
 }
 
-export const DagLink = ({ name }) => html`<a href=${href(["dags", name])}>${name}</a>`;
-export const RunLink = ({ run, task }) => html`<a href=${runHref(run, { task })}>${task || run.name}</a>`;
+/** An id on one line. A long one is cut in the middle, since generated ids differ at the end. */
+export function clippedId(text) {
+  const characters = [...text];
+  if (characters.length < LONG_ID) return html`<span>${text}</span>`;
+  const [start, end] = [characters.slice(0, -ID_END), characters.slice(-ID_END)].map((part) => part.join(""));
+  return html`<span class="id"><span>${start}</span><span>${end}</span></span>`;
+}
+
+/** A user's text in a table: up to a few lines of it, and the whole under the pointer. */
+export const Wrapped = ({ text, strong }) =>
+  html`<span class="wrapped ${strong ? "strong" : ""}" title=${text}>${text}</span>`;
+
+export const DagLink = ({ name }) =>
+  html`<a class="clipped" href=${href(["dags", name])} title=${name}>${name}</a>`;
+export const RunLink = ({ run, task }) =>
+  html`<a class="clipped" href=${runHref(run, { task })} title=${task || run.name}>${task || run.name}</a>`;
+
+/** The first of `items`, each drawn by `children(item)`, and a button that shows the rest. */
+export function Few({ items, children }) {
+  const [all, setAll] = useState(false);
+  const long = items.length > FEW;
+  return html`<span class="few">
+    ${(long && !all ? items.slice(0, FEW - 1) : items).map((item) => children(item))}
+    ${
+      long &&
+      html`<button class="quiet" aria-expanded=${all} onClick=${() => setAll(!all)}>
+      ${all ? "Show fewer" : `and ${(items.length - FEW + 1).toLocaleString("en")} more`}
+    </button>`
+    }
+  </span>`;
+}
 
 /** Markdown or highlighted code, which the server has escaped. The only place that takes HTML. */
 export function Rendered({ kind, markup }) {
@@ -129,6 +162,12 @@ export function Page({ title, above = [], beside, actions, header, panel, childr
 }
 
 const FIRST_PAGE = { page: null, after: null };
+
+/** What stands for a list that the query's `filters` have emptied. */
+export function NoMatch({ noun, filters = ["q"] }) {
+  const without = Object.fromEntries(filters.map((name) => [name, null]));
+  return html`<${Empty} title="No ${noun} matches"><a href=${here({ ...without, ...FIRST_PAGE })}>Remove the filters</a><//>`;
+}
 
 /** A text filter that lives in the address. */
 export function SearchBox({ label }) {

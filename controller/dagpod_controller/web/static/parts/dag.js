@@ -31,7 +31,7 @@ export function Schedule({ dag: { schedule, assets } }) {
   const uris = assets?.all ?? assets?.any;
   if (!schedule && !uris) return html`<span class="muted">Manual</span>`;
   return html`<span class="schedule">
-    ${schedule && html`<code>${schedule}</code>`}
+    ${schedule && html`<code class="clipped" title=${schedule}>${schedule}</code>`}
     ${
       uris &&
       html`<a href=${href(["assets"], { q: uris.length === 1 ? uris[0] : null })} title=${uris.join("\n")}>

@@ -2,6 +2,7 @@
 
 import { here, route } from "../lib/router.js";
 import { html } from "../lib/ui.js";
+import { NoMatch, Table } from "./basics.js";
 
 const PAGE_LENGTH = 50;
 
@@ -23,6 +24,13 @@ export function paged(rows) {
     <${Step} to=${page < last && { page: page + 1 }}>Next<//>
   </div>`;
   return [shown, last > 1 && controls];
+}
+
+/** A page of the `rows` that filters have left. `noun` and `filters` are for when there are none. */
+export function PagedTable({ columns, rows, rowKey, noun, filters }) {
+  if (!rows.length) return html`<${NoMatch} noun=${noun} filters=${filters} />`;
+  const [shown, pager] = paged(rows);
+  return html`<${Table} columns=${columns} rows=${shown} rowKey=${rowKey} />${pager}`;
 }
 
 /** The controls for a list that the server pages. `next` is its cursor for the older rows. */

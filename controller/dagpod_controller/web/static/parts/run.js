@@ -7,7 +7,7 @@ import { choosing, here } from "../lib/router.js";
 import { runApi } from "../lib/runs.js";
 import { html } from "../lib/ui.js";
 import { Action, confirm, openDialog } from "./actions.js";
-import { Badge, Elapsed, Facts, Notice, Table, Time } from "./basics.js";
+import { Badge, Elapsed, Facts, Few, Notice, Table, Time, Wrapped } from "./basics.js";
 
 const LISTED_FAILURES = 3;
 
@@ -32,7 +32,7 @@ export function RunActions({ run }) {
     ${isActive(run.phase) && html`<${Action} needs="steer" icon="stop" onClick=${cancel}>Cancel<//>`}`;
 }
 
-const TaskLink = ({ id }) => html`<a href=${here(choosing(id))}>${id}</a>`;
+const TaskLink = ({ id }) => html`<a class="clipped" href=${here(choosing(id))} title=${id}>${id}</a>`;
 
 /** Why the run failed or waits, with a way straight to each failed task. */
 export function Verdict({ run }) {
@@ -58,6 +58,7 @@ export function Verdict({ run }) {
 export function RunDetails({ run }) {
   const [from, to] = run.dataInterval;
   const time = (at) => at && html`<${Time} at=${at} />`;
+  const few = (texts) => texts.length > 0 && html`<${Few} items=${texts}>${(text) => html`<span>${text}</span>`}<//>`;
   const facts = {
     "Run id": run.runId,
     Type: run.runType,
@@ -68,21 +69,21 @@ export function RunDetails({ run }) {
     Ended: time(run.endTime),
     Duration: run.startTime && html`<${Elapsed} start=${run.startTime} end=${run.endTime} />`,
     "Tasks done": run.progress,
-    "Missed SLAs": run.slaMisses.map((id) => id || "the run").join(", "),
-    "Asset updates": run.assetEvents.map(({ uri }) => uri).join(", "),
+    "Missed SLAs": few(run.slaMisses.map((id) => id || "The whole run")),
+    "Asset updates": few([...new Set(run.assetEvents.map(({ uri }) => uri))]),
     Revision: run.revision,
     "Kept in": run.archived && "The archive",
   };
   const alerts = Object.entries(run.tasks).filter(([id]) => id.includes(":"));
   const alertColumns = {
     Alert: ([id]) => html`<${TaskLink} id=${id} />`,
-    About: ([, { cause }]) => cause.task ?? "The run",
+    About: ([, { cause }]) => html`<${Wrapped} text=${cause.task ?? "The run"} />`,
     State: ([, { phase }]) => html`<${Badge} phase=${phase} />`,
   };
   const changeColumns = {
     Change: ({ action }) => DEEDS[action] ?? action,
-    Tasks: ({ tasks }) => html`<span class="wrapped">${tasks?.length ? tasks.join(", ") : "All"}</span>`,
-    By: ({ actor }) => actor,
+    Tasks: ({ tasks }) => html`<${Wrapped} text=${tasks?.length ? tasks.join(", ") : "All"} />`,
+    By: ({ actor }) => html`<${Wrapped} text=${actor} />`,
     When: (change) => time(change.time),
   };
   return html`<${Facts} of=${facts} />

@@ -56,7 +56,7 @@ export function Events({ url, live }) {
     When: ({ time }) => html`<${Ago} at=${time} />`,
     Reason: ({ type, reason, count }) =>
       html`<span class=${type === "Warning" ? "error" : ""}>${reason}${count > 1 && ` × ${count}`}</span>`,
-    Message: ({ message }) => html`<span class="wrapped">${message}</span>`,
+    Message: ({ message }) => html`<span class="wrapped whole">${message}</span>`,
   };
   return html`<${Tab} url=${url(["events"])} live=${live}>
     ${(events) =>

@@ -48,8 +48,9 @@ function Reason({ state }) {
   return html`<${Notice} tone=${tone} title=${state.reason}>${state.message}<//>`;
 }
 
-function Timing({ state = {}, next }) {
+function Timing({ state = {}, phase, next }) {
   const facts = {
+    State: phase && html`<${Badge} phase=${phase} />`,
     Started: state.startTime && html`<${Time} at=${state.startTime} />`,
     Duration: state.startTime && html`<${Elapsed} start=${state.startTime} end=${state.endTime} />`,
     "Exit code": state.exitCode,
@@ -79,7 +80,8 @@ function Instance({ run, task, index }) {
       const current =
         number === latest && state && (index == null || isActive(state.phase)) ? state : attempt;
       return html`<${Reason} state=${current} />
-        <${Timing} state=${attempt ?? state ?? undefined} next=${state?.nextAttemptTime} />
+        <${Timing} state=${attempt ?? state ?? undefined} phase=${index != null && (own?.phase ?? "Pending")}
+          next=${state?.nextAttemptTime} />
         <div class="panel-tabs">
           <${Tabs} links=${Object.fromEntries(links)} current=${label.toLowerCase()} />
           ${attempts.size > 1 && html`<${AttemptPicker} attempts=${attempts} number=${number} />`}

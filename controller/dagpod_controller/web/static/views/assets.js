@@ -5,13 +5,12 @@ import { dateTime } from "../lib/format.js";
 import { useQuery } from "../lib/query.js";
 import { runHref } from "../lib/runs.js";
 import { html } from "../lib/ui.js";
-import { Ago, DagLink, Empty, Loaded, Page, SearchBox, searched, Table } from "../parts/basics.js";
-import { paged } from "../parts/paging.js";
+import { Ago, DagLink, Empty, Few, Loaded, Page, SearchBox, searched, Wrapped } from "../parts/basics.js";
+import { PagedTable } from "../parts/paging.js";
 
 const PAUSE = 10_000;
 
-const dagLinks = (names) =>
-  html`<span class="list">${names.map((name) => html`<${DagLink} name=${name} />`)}</span>`;
+const dagLinks = (names) => html`<${Few} items=${names}>${(name) => html`<${DagLink} name=${name} />`}<//>`;
 
 function Update({ time, producer: { runName, historyId, dagName, task } }) {
   const label = `${dateTime(time)}, by ${task} of ${dagName}`;
@@ -20,7 +19,7 @@ function Update({ time, producer: { runName, historyId, dagName, task } }) {
 }
 
 const COLUMNS = {
-  Asset: ({ uri }) => html`<span class="strong wrapped">${uri}</span>`,
+  Asset: ({ uri }) => html`<${Wrapped} strong text=${uri} />`,
   "Updated by": ({ producers }) => dagLinks(producers),
   Starts: ({ consumers }) => dagLinks(consumers),
   "Last update": ({ updates: [last] }) =>
@@ -29,11 +28,9 @@ const COLUMNS = {
 };
 
 function List({ assets }) {
-  const [shown, pager] = paged(
-    assets.filter(({ uri, producers, consumers }) => searched(uri, producers, consumers)),
-  );
+  const rows = assets.filter(({ uri, producers, consumers }) => searched(uri, producers, consumers));
   return html`<div class="toolbar"><${SearchBox} label="Search assets" /></div>
-    <${Table} columns=${COLUMNS} rows=${shown} rowKey=${({ uri }) => uri} />${pager}`;
+    <${PagedTable} noun="asset" columns=${COLUMNS} rows=${rows} rowKey=${({ uri }) => uri} />`;
 }
 
 export function Assets() {

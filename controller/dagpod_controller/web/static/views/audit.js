@@ -4,7 +4,7 @@ import { api } from "../lib/api.js";
 import { useQuery } from "../lib/query.js";
 import { route } from "../lib/router.js";
 import { html } from "../lib/ui.js";
-import { DagLink, Empty, Loaded, Page, RunLink, Table, Time } from "../parts/basics.js";
+import { DagLink, Empty, Loaded, Page, RunLink, Table, Time, Wrapped } from "../parts/basics.js";
 import { Older } from "../parts/paging.js";
 import { DEEDS } from "../parts/run.js";
 
@@ -13,19 +13,19 @@ const KINDS = { DagRun: "Run", DagBackfill: "Backfill", DagPool: "Pool" };
 
 function Subject({ kind, name }) {
   if (kind === "DagRun") return html`<${RunLink} run=${{ name }} />`;
-  return kind === "Dag" ? html`<${DagLink} name=${name} />` : name;
+  return kind === "Dag" ? html`<${DagLink} name=${name} />` : html`<${Wrapped} text=${name} />`;
 }
 
 const COLUMNS = {
   When: ({ time }) => html`<${Time} at=${time} />`,
   Who: ({ actor }) =>
     actor
-      ? html`<span class="clipped" title=${actor}>${actor}</span>`
+      ? html`<span class="wrapped" title=${actor}>${actor}</span>`
       : html`<span class="muted">Not stated</span>`,
   Action: ({ action }) => DEEDS[action] ?? action,
   Kind: ({ kind }) => KINDS[kind] ?? kind,
-  Name: (entry) => html`<span class="wrapped"><${Subject} ...${entry} /></span>`,
-  Detail: ({ detail }) => html`<span class="wrapped">${detail}</span>`,
+  Name: Subject,
+  Detail: ({ detail }) => html`<${Wrapped} text=${detail} />`,
 };
 
 export function AuditLog({ dag }) {

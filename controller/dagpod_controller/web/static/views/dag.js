@@ -37,8 +37,7 @@ function RunPicker({ runs, run }) {
 }
 
 /** A drawing of the chosen run, or of the Dag itself while it has none. */
-function OfRun({ View, dag, runs, run }) {
-  const tasks = useRunTasks(run.data);
+function OfRun({ View, dag, runs, run, tasks }) {
   const ran = runs.data?.runs.length !== 0 && !runs.error;
   if (!ran) return html`<${View} tasks=${dag.tasks} />`;
   return html`${run.data && runs.data && html`<${RunPicker} runs=${runs.data.runs} run=${run.data} />`}
@@ -61,9 +60,17 @@ function Code({ dag }) {
 }
 
 function Details({ dag }) {
+  const about = {
+    Name: dag.name,
+    Id: dag.id !== dag.name && dag.id,
+    Description: dag.description,
+    Owner: dag.owner,
+    Tags: dag.tags.length > 0 && html`<span class="tags"><${Tags} dag=${dag} /></span>`,
+  };
   return html`<${Loaded} query=${useQuery(api(["dags", dag.name, "details"]), { version: dag.generation })}>
     ${({ doc, settings }) => html`<div class="columns">
-      <section class="card">
+      <section class="card stack">
+        <${Facts} of=${about} />
         ${
           doc
             ? html`<${Rendered} kind="prose" markup=${doc} />`
@@ -84,7 +91,7 @@ function Header({ dag, tab }) {
   const facts = {
     Schedule: html`<${Schedule} dag=${dag} />${dag.schedule && html`<span class="tag">${dag.timeZone}</span>`}`,
     "Next run": dag.paused ? "Paused" : dag.nextRunTime && html`<${Ago} at=${dag.nextRunTime} />`,
-    Owner: dag.owner,
+    Owner: dag.owner && html`<span class="clipped" title=${dag.owner}>${dag.owner}</span>`,
     Tasks: dag.tasks.length.toLocaleString("en"),
   };
   return html`<div class="summary">
@@ -113,14 +120,14 @@ export function DagPage({ name, tab = "grid" }) {
     patch: patchRuns,
   });
   const latest = !query.run && drawn && runs.data?.runs[0];
-  const chosen = useRun(
-    ...(latest ? [latest.name, latest.historyId] : [(drawn || tab === "grid") && query.run, query.history]),
-  );
+  const [runName, history] = latest ? [latest.name, latest.historyId] : [query.run, query.history];
+  const chosen = useRun((drawn || tab === "grid") && runName, history);
+  const tasks = useRunTasks(drawn && runName, history);
 
   const tabs = {
     grid: () => html`<${Grid} dag=${dag} columns=${columns} />`,
-    graph: () => html`<${OfRun} View=${Graph} dag=${dag} runs=${runs} run=${chosen} />`,
-    gantt: () => html`<${OfRun} View=${Gantt} dag=${dag} runs=${runs} run=${chosen} />`,
+    graph: () => html`<${OfRun} View=${Graph} dag=${dag} runs=${runs} run=${chosen} tasks=${tasks} />`,
+    gantt: () => html`<${OfRun} View=${Gantt} dag=${dag} runs=${runs} run=${chosen} tasks=${tasks} />`,
     runs: () => html`<${RunList} dag=${dag.name} />`,
     durations: () => html`<${Durations} dag=${dag} columns=${columns} />`,
     code: () => html`<${Code} dag=${dag} />`,

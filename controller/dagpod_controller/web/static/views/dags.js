@@ -6,7 +6,19 @@ import { ofKind, useQuery, withRun } from "../lib/query.js";
 import { here, href, route } from "../lib/router.js";
 import { runHref } from "../lib/runs.js";
 import { entry, html } from "../lib/ui.js";
-import { Ago, Choice, Empty, Loaded, Notice, Page, SearchBox, searched, Table } from "../parts/basics.js";
+import {
+  Ago,
+  Choice,
+  clippedId,
+  Empty,
+  Loaded,
+  NoMatch,
+  Notice,
+  Page,
+  SearchBox,
+  searched,
+  Table,
+} from "../parts/basics.js";
 import { PauseSwitch, Schedule, Tags, TriggerButton } from "../parts/dag.js";
 import { paged } from "../parts/paging.js";
 
@@ -50,7 +62,10 @@ function Rows({ dags }) {
   const columns = {
     "(Schedule on or off)": (dag) => html`<${PauseSwitch} dag=${dag} />`,
     Dag: (dag) => html`<div class="named">
-      <div><a class="strong" href=${href(["dags", dag.name])}>${dag.id}</a><${Tags} dag=${dag} /></div>
+      <div class="tagged">
+        <a class="strong" href=${href(["dags", dag.name])} title=${dag.id} aria-label=${dag.id}>${clippedId(dag.id)}</a>
+        <span><${Tags} dag=${dag} /></span>
+      </div>
       ${
         dag.error
           ? html`<small class="error" title=${dag.error}>Invalid: ${dag.error}</small>`
@@ -102,7 +117,7 @@ function List({ dags }) {
     ${
       shown.length
         ? html`<${Rows} dags=${shown} />${pager}`
-        : html`<${Empty} title="No Dag matches"><a href=${href(["dags"])}>Remove the filters</a><//>`
+        : html`<${NoMatch} noun="Dag" filters=${["q", "show", "tag", "owner"]} />`
     }`;
 }
 

@@ -5,8 +5,8 @@ import { phaseLabel } from "../lib/phases.js";
 import { here, route } from "../lib/router.js";
 import { runHref } from "../lib/runs.js";
 import { entry, html, percent } from "../lib/ui.js";
-import { Choice, Loaded, Table } from "../parts/basics.js";
-import { Older, paged } from "../parts/paging.js";
+import { Choice, Loaded } from "../parts/basics.js";
+import { Older, PagedTable } from "../parts/paging.js";
 import { NoRuns, RunCount } from "./grid.js";
 
 const DATE_LABELS = 4;
@@ -63,16 +63,16 @@ function Slowest({ tasks, runs }) {
     const failures = cells.filter(([phase]) => phase === "Failed").length;
     return { id, times, usual: median(times), retries: retriesIn(cells), failures };
   });
-  const [shown, pager] = paged(rows.sort((one, other) => (other.usual ?? -1) - (one.usual ?? -1)));
+  rows.sort((one, other) => (other.usual ?? -1) - (one.usual ?? -1));
   const columns = {
-    Task: ({ id }) => html`<a href=${here({ of: id })}>${id}</a>`,
+    Task: ({ id }) => html`<a class="wrapped" href=${here({ of: id })} title=${id}>${id}</a>`,
     Median: ({ usual }) => duration(usual),
     Longest: ({ times }) => times.length > 0 && duration(Math.max(...times)),
     Latest: ({ times }) => duration(times.at(-1)),
     Retries: ({ retries }) => retries,
     Failures: ({ failures }) => failures,
   };
-  return html`<${Table} columns=${columns} rows=${shown} />${pager}`;
+  return html`<${PagedTable} noun="task" columns=${columns} rows=${rows} />`;
 }
 
 export function Durations({ dag, columns }) {

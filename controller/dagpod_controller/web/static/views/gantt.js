@@ -5,7 +5,7 @@ import { isActive } from "../lib/phases.js";
 import { choosing, here, route } from "../lib/router.js";
 import { entry, html, percent, px, useRef } from "../lib/ui.js";
 import { useVisibleRows } from "../lib/viewport.js";
-import { Empty, Mark } from "../parts/basics.js";
+import { clippedId, Empty, Mark } from "../parts/basics.js";
 
 const ROW_HEIGHT = 28;
 
@@ -61,7 +61,7 @@ function Chart({ spans }) {
       style=${{ top: px((first + position) * ROW_HEIGHT) }} href=${here(choosing(span.id))}
       aria-current=${route.get().query.task === span.id}>
       <span class="gantt-name">
-        <${Mark} phase=${span.state.phase} /><span>${span.id}</span>
+        <${Mark} phase=${span.state.phase} />${clippedId(span.id)}
         ${critical.has(span) && html`<span class="diamond" role="img" aria-label="on the critical path" />`}
       </span>
       <span class="gantt-track">

@@ -9,7 +9,7 @@ import { choosing, go, here, refine, route } from "../lib/router.js";
 import { chosenOf, naming } from "../lib/runs.js";
 import { entry, html, percent, px, useEffect, useLayoutEffect, useMemo, useRef } from "../lib/ui.js";
 import { useVisibleRows } from "../lib/viewport.js";
-import { Choice, Empty, Legend, Loaded, Notice, SearchBox, searched } from "../parts/basics.js";
+import { Choice, clippedId, Empty, Legend, Loaded, NoMatch, Notice, SearchBox, searched } from "../parts/basics.js";
 import { Icon } from "../parts/icon.js";
 import { Older } from "../parts/paging.js";
 
@@ -88,14 +88,18 @@ function Row({ node, runs, top, open, selectedRun }) {
         const retried = task && entry(run.cells, task.id)?.[2] > 1;
         const chosen = run === selectedRun;
         return html`<span role="gridcell" class="cell mark ${phase} ${retried ? "retried" : ""}"
-          id=${chosen ? "chosen-cell" : undefined} aria-label=${phaseLabel(phase)} aria-selected=${chosen} />`;
+          id=${chosen ? "chosen-cell" : undefined} aria-label=${phaseLabel(phase)} aria-selected=${chosen || undefined} />`;
       }),
     [runs, node, selectedRun],
   );
   return html`<div class="grid-row ${selectedRun ? "chosen" : ""}" role="row" data-key=${node.key} style=${{ top: px(top) }}>
     <div class="grid-name ${task?.removed ? "removed" : ""}" role="rowheader" title=${node.key}
-      aria-expanded=${task ? undefined : open} style=${{ paddingLeft: px(12 + 16 * depth) }}>
-      ${!task && html`<${Icon} name="chevron" />`}<span>${label}</span>${task?.mapped && html`<small>mapped</small>`}
+      style=${{ paddingLeft: px(12 + 16 * depth) }}>
+      ${
+        task
+          ? html`${clippedId(label)}${task.mapped && html`<small>mapped</small>`}`
+          : html`<button aria-expanded=${open}><${Icon} name="chevron" />${clippedId(label)}</button>`
+      }
     </div>
     ${cells}
   </div>`;
@@ -176,6 +180,7 @@ function Matrix({ tasks, newestFirst }) {
         )}
       </div>
     </div>
+    ${rows.length === 0 && html`<${NoMatch} noun="task" />`}
   </div>`;
 }
 

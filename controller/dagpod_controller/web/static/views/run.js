@@ -14,27 +14,21 @@ import {
   Page,
   SearchBox,
   searched,
-  Table,
   Tabs,
   Time,
 } from "../parts/basics.js";
-import { paged } from "../parts/paging.js";
+import { PagedTable } from "../parts/paging.js";
 import { RunActions, RunDetails, Verdict } from "../parts/run.js";
 import { Panel } from "../task/panel.js";
 import { Gantt } from "./gantt.js";
 import { Graph } from "./graph.js";
 
 function Tasks({ tasks, run }) {
-  const { phase } = route.get().query;
-  const rows = tasks.map((task) => ({
-    phase: "Pending",
-    ...entry(run.tasks, task.id),
-    id: task.id,
-    kind: task.kind,
-  }));
-  const [shown, pager] = paged(rows.filter((row) => searched(row.id) && (!phase || row.phase === phase)));
+  const { phase, task } = route.get().query;
+  const rows = tasks.map(({ id, kind }) => ({ phase: "Pending", ...entry(run.tasks, id), id, kind }));
+  const found = rows.filter((row) => searched(row.id) && (!phase || row.phase === phase));
   const columns = {
-    Task: ({ id }) => html`<a class="strong wrapped" href=${here(choosing(id))}>${id}</a>`,
+    Task: ({ id }) => html`<a class="strong wrapped" href=${here(choosing(id))} title=${id}>${id}</a>`,
     State: ({ phase }) => html`<${Badge} phase=${phase} />`,
     Kind: ({ kind, mapped }) => (mapped ? `${kind} × ${mapped.count}` : kind),
     Tries: ({ tries }) => tries || null,
@@ -43,11 +37,14 @@ function Tasks({ tasks, run }) {
     Reason: ({ reason, message }) =>
       html`<span class="clipped wide" title=${message}>${message ?? reason}</span>`,
   };
+  // Beside the panel there is room for a few.
+  const { Task, State, Tries, Duration } = columns;
   return html`<div class="toolbar">
       <${SearchBox} label="Filter tasks" />
       <${Choice} name="phase" label="State" options=${[["", "Any state"], ...PHASES.map((each) => [each, phaseLabel(each)])]} />
     </div>
-    <${Table} columns=${columns} rows=${shown} rowKey=${({ id }) => id} />${pager}`;
+    <${PagedTable} noun="task" filters=${["q", "phase"]} rows=${found} rowKey=${({ id }) => id}
+      columns=${task ? { Task, State, Tries, Duration } : columns} />`;
 }
 
 const Details = ({ run }) => html`<section class="card stack"><${RunDetails} run=${run} /></section>`;
@@ -75,7 +72,7 @@ export function RunPage({ name, tab = "graph" }) {
   if (tab === "graph") startWorker();
   const found = useRun(name, query.history);
   const run = found.data;
-  const tasks = useRunTasks(run);
+  const tasks = useRunTasks(name, query.history);
   if (!run)
     return html`<${Page} title=${name} above=${[["Runs", href(["runs"])]]}><${Loaded} query=${found} /><//>`;
 

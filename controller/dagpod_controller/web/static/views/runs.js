@@ -4,14 +4,18 @@ import { api } from "../lib/api.js";
 import { RUN_PHASES } from "../lib/phases.js";
 import { patchRuns, runsOf, useQuery } from "../lib/query.js";
 import { here, route } from "../lib/router.js";
+import { runHref } from "../lib/runs.js";
 import { html } from "../lib/ui.js";
 import {
   Badge,
   Choice,
+  clippedId,
   DagLink,
   Elapsed,
   Empty,
+  Few,
   Loaded,
+  NoMatch,
   Notice,
   Page,
   RunLink,
@@ -25,12 +29,12 @@ const RUN_TYPES = ["Scheduled", "Manual", "Backfill", "Asset", "Triggered"];
 
 const COLUMNS = {
   Run: (run) => html`<div class="named">
-    <span class="strong"><${RunLink} run=${run} /></span>
+    <a class="strong" href=${runHref(run)} title=${run.name} aria-label=${run.name}>${clippedId(run.name)}</a>
     ${run.phase !== "Succeeded" && run.message && html`<small title=${run.message}>${run.message}</small>`}
   </div>`,
   State: (run) =>
     html`<${Badge} phase=${run.phase} />${run.slaMisses.length > 0 && html`<span class="tag late">SLA</span>`}`,
-  Dag: (run) => html`<span class="clipped"><${DagLink} name=${run.dagName} /></span>`,
+  Dag: (run) => html`<${DagLink} name=${run.dagName} />`,
   Type: (run) => html`<span title=${run.actor}>${run.runType}</span>`,
   "Logical date": (run) => html`<${Time} at=${run.logicalDate} />`,
   Started: (run) => html`<${Time} at=${run.startTime} />`,
@@ -58,7 +62,7 @@ export function RunList({ dag }) {
   const { Dag: _, ...withoutDag } = COLUMNS;
   const empty =
     phase || type
-      ? html`<${Empty} title="No run matches"><a href=${here({ phase: null, type: null })}>Remove the filters</a><//>`
+      ? html`<${NoMatch} noun="run" filters=${["phase", "type"]} />`
       : html`<${Empty} icon="runs" title="No runs yet">Trigger a Dag, or wait for its schedule.<//>`;
   return html`<div class="toolbar">
       <nav class="segments" aria-label="State">
@@ -79,10 +83,9 @@ export function SlaMisses() {
   const columns = {
     Run: COLUMNS.Run,
     Dag: COLUMNS.Dag,
-    "What was late": (run) => html`<span class="list">
-      ${run.slaMisses.slice(0, 5).map((task) => (task ? html`<${RunLink} run=${run} task=${task} />` : html`<span>The whole run</span>`))}
-      ${run.slaMisses.length > 5 && html`<span>and ${run.slaMisses.length - 5} more</span>`}
-    </span>`,
+    "What was late": (run) => html`<${Few} items=${run.slaMisses}>
+      ${(task) => (task ? html`<${RunLink} run=${run} task=${task} />` : html`<span>The whole run</span>`)}
+    <//>`,
     State: (run) => html`<${Badge} phase=${run.phase} />`,
     "Clock started": (run) => html`<${Time} at=${run.runAfter} />`,
     Elapsed: (run) => html`<${Elapsed} start=${run.runAfter} end=${run.endTime} />`,

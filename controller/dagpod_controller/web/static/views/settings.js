@@ -5,9 +5,9 @@ import { api, remove } from "../lib/api.js";
 import { ofKind, useQuery } from "../lib/query.js";
 import { count, html } from "../lib/ui.js";
 import { Action, confirm, openDialog } from "../parts/actions.js";
-import { Empty, Loaded, Page, PhaseBar, SearchBox, searched, Table } from "../parts/basics.js";
+import { Empty, Loaded, Page, PhaseBar, SearchBox, searched, Wrapped } from "../parts/basics.js";
 import { Icon } from "../parts/icon.js";
-import { paged } from "../parts/paging.js";
+import { PagedTable } from "../parts/paging.js";
 
 /** No watch tells of ConfigMaps and Secrets, since a role seldom allows one. */
 const POLLED = { every: 10_000 };
@@ -23,7 +23,7 @@ function Editable({ title, path, noun, Editor, columns, updates, loss, children 
       submit: () => remove(api([path, name])).then(() => `Deleted ${name}`),
     });
   const all = {
-    Name: ({ name }) => html`<span class="strong wrapped">${name}</span>`,
+    Name: ({ name }) => html`<${Wrapped} strong text=${name} />`,
     ...columns,
     "(Actions)": (row) => html`<div class="actions">
       <${Action} needs=${path} class="quiet" aria-label="Edit ${row.name}" onClick=${() => edit(row)}>Edit<//>
@@ -35,9 +35,9 @@ function Editable({ title, path, noun, Editor, columns, updates, loss, children 
     <${Loaded} query=${useQuery(api([path]), updates)}>
       ${(rows) => {
         if (!rows.length) return html`<${Empty} icon=${path} title="No ${path} yet">${children}<//>`;
-        const [shown, pager] = paged(rows.filter(({ name }) => searched(name)));
+        const found = rows.filter(({ name, description, type, host }) => searched(name, description, type, host));
         return html`<div class="toolbar"><${SearchBox} label="Search ${path}" /></div>
-          <${Table} columns=${all} rows=${shown} rowKey=${({ name }) => name} />${pager}`;
+          <${PagedTable} noun=${noun} columns=${all} rows=${found} rowKey=${({ name }) => name} />`;
       }}
     <//>
   <//>`;
@@ -49,7 +49,7 @@ export function Pools() {
       <span aria-hidden="true"><${PhaseBar} counts=${{ Running: used, Pending: Math.max(0, slots - used) }} /></span>${used} of ${slots}
     </span>`,
     Waiting: ({ waiting = 0 }) => waiting > 0 && count(waiting, "run"),
-    Description: ({ description }) => html`<span class="wrapped">${description}</span>`,
+    Description: ({ description }) => html`<${Wrapped} text=${description} />`,
   };
   return html`<${Editable} title="Pools" path="pools" noun="pool" Editor=${PoolDialog} columns=${columns}
     updates=${{ when: ofKind("DagPool") }} loss="Tasks that name it will wait until it exists again.">
@@ -72,8 +72,8 @@ export function Variables() {
 
 export function Connections() {
   const columns = {
-    Type: ({ type, problem }) => (problem ? html`<span class="error wrapped">${problem}</span>` : type),
-    Host: ({ host }) => html`<span class="wrapped">${host}</span>`,
+    Type: ({ type, problem }) => (problem ? html`<span class="error wrapped whole">${problem}</span>` : type),
+    Host: ({ host }) => html`<${Wrapped} text=${host} />`,
     Port: ({ port }) => port,
   };
   return html`<${Editable} title="Connections" path="connections" noun="connection" Editor=${ConnectionDialog}
