@@ -6,7 +6,7 @@ import pytest
 
 from dagpod_controller.api.run_status import Phase
 from dagpod_controller.cluster.interface import PODS, POOLS, RUNS, Key, Unavailable
-from dagpod_controller.operator import errands
+from dagpod_controller.operator import errands, janitor
 from dagpod_controller.operator.other_runs import OtherRuns
 from dagpod_controller.store.attempts import AttemptStore
 from dagpod_controller.store.errors import StoreError
@@ -163,3 +163,23 @@ async def test_a_rerun_waits_for_a_pod_that_came_while_the_clear_was_being_writt
     await session.cluster.patch(RUNS, key, {"spec": {"interventions": [{"action": "Clear"}]}})
     assert (await finished(session, key)).phase == Phase.SUCCEEDED
     assert ledger.read_text().split() == ["first", "stopped", "second"]
+
+
+async def test_finished_pods_cannot_pile_up(session, monkeypatch):
+    monkeypatch.setattr(janitor, "_BACKLOG", 0)
+    delete, deletions_go_through = session.cluster.delete, asyncio.Event()
+
+    async def stalled(*arguments, **options):
+        await deletions_go_through.wait()
+        await delete(*arguments, **options)
+
+    monkeypatch.setattr(session.cluster, "delete", stalled)
+    body = {"container": {"image": "busybox", "command": ["true"]}}
+    each = task("a", **body, forEach={"items": list(range(30)), "maxActive": 2})
+    key = await start_dag(session, {"tasks": [each]})
+    [pods] = [queue for queue in session.controller.shared.queues if queue.name == "pods"]
+    await eventually(lambda: pods.backlog(key.namespace))
+    await asyncio.sleep(1)
+    assert len((await session.cluster.list(PODS, key.namespace)).items) < 15
+    deletions_go_through.set()
+    assert (await finished(session, key)).phase == Phase.SUCCEEDED

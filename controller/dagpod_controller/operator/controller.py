@@ -54,10 +54,10 @@ class Controller:
         live: dict[Key, LiveRun] = {}
         revisions, other_runs, assets = Revisions(shared), OtherRuns(shared, live.get), Assets(shared)
         reads = TaskReads(shared, other_runs, self._sandbox)
-        self._launcher = Launcher(shared, self.identity, reads)
+        janitor, story = Janitor(shared), Story(shared)
+        self._launcher = Launcher(shared, self.identity, reads, janitor)
         podless = Podless(shared, reads, other_runs, revisions)
         errands = Errands(Attendant(shared, self._launcher), podless, other_runs, assets)
-        janitor, story = Janitor(shared), Story(shared)
         self._runs = Runs(shared, live, RunLoader(shared, revisions, self._sandbox), errands, janitor, story)
         self.task_api = TaskApi(shared, self.identity, reads, janitor, live.get)
         self._reader_api = ReaderApi(shared, self.identity)

@@ -17,6 +17,7 @@ from dagpod_controller.operator.shared import Shared
 from dagpod_controller.operator.ticket import Ticket, attempt_store, ticket_of
 from dagpod_controller.store.attempts import AttemptStore
 
+_BACKLOG = 200
 _EXIT_AFTER_REPORT = timedelta(seconds=30)
 _LOG_PATIENCE = timedelta(minutes=5)
 """A pod whose log cannot be stored is released all the same after this long, so that no deletion hangs."""
@@ -49,6 +50,11 @@ class Janitor:
         finally:
             for copy in self._copies.values():
                 copy.cancel()
+
+    async def catch_up(self, namespace: str) -> None:
+        """Whoever creates pods waits here, so that finished ones cannot pile up."""
+        while self._queue.backlog(namespace) > _BACKLOG:  # noqa: ASYNC110
+            await asyncio.sleep(0.02)
 
     def retire(self, pod: Json) -> None:
         if pod["metadata"]["uid"] not in self._retired:
@@ -101,11 +107,16 @@ class Janitor:
 
     async def _remove(self, pod: Json, now: datetime) -> None:
         cluster, uid, given_up = self._shared.cluster, pod["metadata"]["uid"], pod_state.given_up_at(pod)
+        # Deleting first costs etcd two writes, not three. Beside others' finalizers, `release` needs the
+        # version that we know.
+        if not (deletes_first := pod["metadata"].get("finalizers") == [FINALIZER]):
+            await release(cluster, pod)
         # Only a dead node's pod is forced out: a live kubelet still has sidecars to stop and volumes to
         # unmount.
         if given_up is None or given_up <= now:
             await cluster.delete(PODS, key_of(pod), uid=uid, grace_seconds=0 if given_up else None)
-        await release(cluster, pod)  # In this order it costs etcd two writes, and in the other three.
+        if deletes_first:
+            await release(cluster, pod)
         if self._shared.cache.get(PODS, key_of(pod)):
             self._released.add(uid)
 

@@ -29,6 +29,7 @@ from dagpod_controller.engine.outcome import Outcome, failure
 from dagpod_controller.engine.slots import needs_of
 from dagpod_controller.operator import pod_spec
 from dagpod_controller.operator.identity import Identity
+from dagpod_controller.operator.janitor import Janitor
 from dagpod_controller.operator.live_run import LiveRun
 from dagpod_controller.operator.queue import backoff
 from dagpod_controller.operator.sandbox import SandboxError
@@ -43,11 +44,12 @@ _CREATIONS_AT_ONCE = 4
 
 
 class Launcher:
-    def __init__(self, shared: Shared, identity: Identity, reads: TaskReads) -> None:
+    def __init__(self, shared: Shared, identity: Identity, reads: TaskReads, janitor: Janitor) -> None:
         self.task_api_url = ""
         self._shared = shared
         self._identity = identity
         self._reads = reads
+        self._janitor = janitor
         self._turns: WeakKeyDictionary[LiveRun, asyncio.Semaphore] = WeakKeyDictionary()
 
     async def launch(self, run: LiveRun, attempt: Attempt, status: InstanceStatus) -> Outcome | None:
@@ -56,6 +58,7 @@ class Launcher:
             try:
                 pod = await self._build(run, attempt, status)
                 async with self._turns.setdefault(run, asyncio.Semaphore(_CREATIONS_AT_ONCE)):
+                    await self._janitor.catch_up(run.key.namespace)
                     await self._create(pod)
                 break
             except SandboxError as error:

@@ -25,7 +25,8 @@ class PodWarnings:
 
     async def _list(self, namespace: str) -> _Warnings:
         try:
-            about = "involvedObject.kind=Pod,type=Warning"
+            # A full cluster makes thousands of the one that is left out, and a pod's status tells of it.
+            about = "involvedObject.kind=Pod,type=Warning,reason!=FailedScheduling"
             events = (await self._cluster.list(EVENTS, namespace, fields=about)).items
         except ClusterError:
             return {}

@@ -45,6 +45,9 @@ class WorkQueue:
     def __len__(self) -> int:
         return sum(map(len, self._waiting.values()))
 
+    def backlog(self, namespace: str) -> int:
+        return len(self._waiting.get(namespace, ()))
+
     def add(self, key: Key) -> None:
         if key in self._again:
             self._again[key] = True

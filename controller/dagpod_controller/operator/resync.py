@@ -24,6 +24,8 @@ log = logging.getLogger(__name__)
 WATCHED = dict.fromkeys(CUSTOM_KINDS, "") | {PODS: RUN_LABEL}
 """What the cache holds: each kind, with its label selector."""
 
+_OBJECTS_PER_INTERVAL = 10_000
+"""More are listed less often, so that an idle controller stays idle however many runs are kept."""
 _WATCH_DELAY = 2.0
 """A list can be ahead of a healthy watch, but not by this many seconds."""
 
@@ -73,7 +75,9 @@ class Resync:
 
     async def run(self) -> None:
         while True:
-            await asyncio.sleep(self._shared.settings.resync_interval.total_seconds())
+            size = sum(len(self._shared.cache.all(kind)) for kind in WATCHED)
+            interval = self._shared.settings.resync_interval * max(1, size / _OBJECTS_PER_INTERVAL)
+            await asyncio.sleep(interval.total_seconds())
             try:
                 await self.once()
             except ClusterError as error:
