@@ -218,7 +218,7 @@ async def test_a_tick_behind_a_full_queue_misses_its_sla_and_never_starts(world)
     alert = [{"empty": {}}]
     await world.dag(**HOURLY, **STUCK, onSlaMiss=alert, onFailure=alert)
     for number in range(1 + MOST_OVERDUE_RUNS):
-        await world.create(RUNS, f"slow-{number}", dagName="etl")
+        await world.create(RUNS, f"slow-{number}", dagName="etl", runType="Scheduled")
     await world.restart("2027-01-05T10:04:59.5")
     status = await world.until(RUNS, "etl-20270105-100000", phase="Cancelled", slaMisses=[""])
     assert list(status["alerts"]) == ["onSlaMiss:1"]

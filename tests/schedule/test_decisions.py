@@ -37,8 +37,8 @@ class Driver:
         promised = self.decision and self.decision.next_run_time
         self.cursor = adopt_spec(self.schedule, self.cursor, promised, at(time))
 
-    def runs(self, time, active=0):
-        self.decision = decide(self.schedule, self.cursor, active, at(time))
+    def runs(self, time, active=0, **others):
+        self.decision = decide(self.schedule, self.cursor, active, at(time), **others)
         for tick in self.decision.ticks:
             self.cursor = advance(self.cursor, tick)
         return [tick.logical_date.strftime("%H:%M") for tick in self.decision.ticks]
@@ -158,6 +158,12 @@ def test_a_tick_behind_a_full_queue_gets_its_run_at_its_deadline(spec, cancelled
     assert dag.decision.wake == at("10:10")
     assert dag.runs("10:10", active) == ["10:00"]
     assert ("cancel" in dag.decision.ticks[0].to_json()) == cancelled
+
+
+def test_manual_runs_cost_no_tick_its_run():
+    dag = Driver("09:30", maxActiveRuns=1, sla="10m")
+    assert dag.runs("10:10", active=20, unscheduled=20) == ["10:00"]
+    assert "cancel" not in dag.decision.ticks[0].to_json()
 
 
 @pytest.mark.parametrize("schedule", ["@hourly", "@every 1h"])

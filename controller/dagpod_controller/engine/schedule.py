@@ -150,7 +150,7 @@ def next_tick(schedule: Schedule, cursor: ScheduleCursor, now: datetime) -> Tick
 
 
 def _overdue(
-    schedule: Schedule, cursor: ScheduleCursor, queued: int, now: datetime
+    schedule: Schedule, cursor: ScheduleCursor, queued: int, queued_ticks: int, now: datetime
 ) -> tuple[Tick, datetime] | None:
     """The held-back tick that must have its run when the next deadline comes, and that deadline.
 
@@ -168,20 +168,25 @@ def _overdue(
     deadline, runs = tick.run_after + sla, 1
     if schedule.catchup and timetable.cadence:
         tick, runs = first, timetable.cadence.rough_count(first.run_after, tick.run_after)
-    elif queued >= MOST_OVERDUE_RUNS and not schedule.depends_on_past:
+    elif queued_ticks >= MOST_OVERDUE_RUNS and timetable.cadence and not schedule.depends_on_past:
         return Forgone(*tick), deadline
     return (tick, deadline) if queued + runs <= limits.OVERDUE_RUNS else None
 
 
-def decide(schedule: Schedule, cursor: ScheduleCursor, active_runs: int, now: datetime) -> Decision:
-    """`active_runs` counts the unfinished runs, queued ones included, that are no backfill's."""
+def decide(
+    schedule: Schedule, cursor: ScheduleCursor, active_runs: int, now: datetime, *, unscheduled: int = 0
+) -> Decision:
+    """`active_runs` counts the unfinished runs, queued ones included, that are no backfill's.
+
+    So many of them are `unscheduled`. Those hold ticks back, but cost none its run.
+    """
     ticks: list[Tick] = []
     while not schedule.suspended and (tick := next_tick(schedule, cursor, now)):
         if tick.run_after > now or len(ticks) == RUNS_PER_PASS:
             return Decision(ticks, tick.run_after, wake=tick.run_after)
         excess = active_runs + len(ticks) - schedule.max_active_runs
         if excess >= 0:
-            overdue = _overdue(schedule, cursor, excess, now)
+            overdue = _overdue(schedule, cursor, excess, excess - unscheduled, now)
             if overdue is None or overdue[1] > now:
                 return Decision(ticks, tick.run_after, wake=overdue[1] if overdue else None)
             tick = overdue[0]

@@ -110,7 +110,11 @@ class Dags:
         if is_ready(status) and status.cursor:
             schedule = memory.schedule = memory.schedule or Schedule.of(dag["spec"], _created(dag))
             now = self._shared.clock()
-            ticks, next_run_time, wake = decide(schedule, status.cursor, self._active_runs(key), now)
+            active = self._active_runs(key)
+            unscheduled = sum(run["spec"].get("runType") != "Scheduled" for run in active)
+            ticks, next_run_time, wake = decide(
+                schedule, status.cursor, len(active), now, unscheduled=unscheduled
+            )
             if ticks:
                 await self._make_scheduled_runs(dag, memory, schedule, status.cursor, ticks)
                 self._queue.add(key)
@@ -145,8 +149,8 @@ class Dags:
             return memory.noticed
         return min(_created(dag), memory.noticed)
 
-    def _active_runs(self, key: Key) -> int:
-        return sum(map(counts_toward_limit, self._shared.cache.runs_of(key).values()))
+    def _active_runs(self, key: Key) -> list[Json]:
+        return list(filter(counts_toward_limit, self._shared.cache.runs_of(key).values()))
 
     async def _make_scheduled_runs(
         self, dag: Json, memory: _Memory, schedule: Schedule, cursor: ScheduleCursor, ticks: list[Tick]
@@ -189,7 +193,7 @@ class Dags:
             return status
         cursors = absorb(status.assets, {c.uri: await self._assets.latest(dag, c.uri) for c in status.assets})
         events = earned(schedule.assets, cursors)
-        if not events or self._active_runs(key_of(dag)) >= schedule.max_active_runs:
+        if not events or len(self._active_runs(key_of(dag))) >= schedule.max_active_runs:
             return status.model_copy(update={"assets": cursors})
         owed = AssetRun(name=asset_run_name(dag, events), time=self._shared.clock(), events=events)
         return status.model_copy(update={"assets": spent(cursors), "asset_run": owed})
