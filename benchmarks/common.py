@@ -1,5 +1,6 @@
 """What the benchmarks share: shapes of Dags, timing a run, and the table that they print."""
 
+import asyncio
 import random
 import time
 import uuid
@@ -9,7 +10,7 @@ import orjson
 
 from dagpod_controller.api.base import Json
 from dagpod_controller.api.run_status import FINISHED
-from dagpod_controller.cluster.interface import DAGS, NAMESPACES, RUNS, Cluster
+from dagpod_controller.cluster.interface import DAGS, NAMESPACES, PODS, RUNS, Cluster
 
 TRUE = {"bash": "true"}
 
@@ -79,6 +80,11 @@ async def states(cluster: Cluster, run: Json) -> list[int]:
             assert status["phase"] == "Succeeded", status.get("message")
             break
     return sizes
+
+
+async def until_no_pods(cluster: Cluster, namespace: str) -> None:
+    while (await cluster.list(PODS, namespace, metadata_only=True)).items:  # noqa: ASYNC110
+        await asyncio.sleep(0.1)
 
 
 async def time_run(cluster: Cluster, namespace: str, dag: str) -> float:

@@ -14,7 +14,16 @@ import aiohttp
 import uvloop
 
 from benchmarks import common
-from benchmarks.common import new_dag, new_namespace, new_run, percentile, show, states, time_run
+from benchmarks.common import (
+    new_dag,
+    new_namespace,
+    new_run,
+    percentile,
+    show,
+    states,
+    time_run,
+    until_no_pods,
+)
 from benchmarks.instant_node import EXITED, InstantNode
 from benchmarks.rig import Rig, fresh_rig
 from dagpod_controller.api.base import Json
@@ -66,10 +75,11 @@ async def _handoffs(rig: Rig, count: int) -> str:
 
 
 async def _timed(rig: Rig, tasks: list[Json], **spec: object) -> tuple[float, int]:
-    """The seconds that a run takes, and the bytes of status that it writes."""
+    """The seconds until a run has succeeded and its pods are gone, and the bytes of status that it writes."""
     dag = await new_dag(rig.cluster, rig.namespace, tasks, **spec)
     began = time.monotonic()
     sizes = await states(rig.cluster, await new_run(rig.cluster, rig.namespace, dag))
+    await until_no_pods(rig.cluster, rig.namespace)
     return time.monotonic() - began, sum(sizes)
 
 
@@ -141,6 +151,7 @@ async def one_task_runs(rig: Rig, count: int = 700) -> None:
     began = time.monotonic()
     creating = each(lambda number: new_run(rig.cluster, rig.namespace, dags[number % 10]), range(count))
     await asyncio.gather(creating, _until_runs(rig, version, count, _succeeded))
+    await until_no_pods(rig.cluster, rig.namespace)
     show("One-task runs", f"{count / (time.monotonic() - began) * 60:,.0f} a minute", "4,200")
 
 
@@ -148,7 +159,11 @@ async def _growth(rig: Rig, what: str, shape: Callable[[int], list[Json]], count
     (small, few), memory = await _timed(rig, shape(count // 10)), rig.memory
     large, many = await _timed(rig, shape(count))
     figure = f"{large:.0f} s; {large / small:.1f}x the time and {many / few:.1f}x the status bytes of a tenth"
-    show(f"{count:,} {what}", f"{figure}; {memory:.0f} then {rig.memory:.0f} MiB", "12x; 400 MiB")
+    show(
+        f"{count:,} {what}",
+        f"{figure}; {memory:.0f} then {rig.memory:.0f} MiB, {rig.peak_memory:.0f} at most",
+        "12x; 400 MiB",
+    )
 
 
 @case

@@ -79,8 +79,7 @@ async def medians(
     for _ in range(rounds):
         for name, timing in timings.items():
             seconds[name].append(await timing())
-            while (await cluster.list(PODS, namespace, metadata_only=True)).items:  # noqa: ASYNC110
-                await asyncio.sleep(0.5)
+            await common.until_no_pods(cluster, namespace)
             await asyncio.sleep(2)
     return {name: statistics.median(values) for name, values in seconds.items()}
 

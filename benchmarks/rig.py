@@ -52,6 +52,11 @@ class Rig:
         return self._controller.memory_info().rss / 2**20
 
     @property
+    def peak_memory(self) -> float:
+        status = Path(f"/proc/{self._controller.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) / 2**10
+
+    @property
     def cpu_seconds(self) -> float:
         return sum(self._controller.cpu_times()[:2])
 
