@@ -151,6 +151,9 @@ class Cluster:
                 *("--wait", "--timeout", f"{PATIENCE}s"),
                 input=json.dumps({"imageRegistry": self._registry} | values),
             )
+            # Helm waits for the pods. The Service learns of them a moment later.
+            addresses = ("endpoints", HOME, "--output", "jsonpath={.subsets[*].addresses}")
+            until(lambda: self.home.kubectl("get", *addresses))
             self._installed = values
 
     def uninstall(self) -> None:

@@ -40,8 +40,8 @@ class TestTroubledPods:
         tasks = [
             {"id": "sidecar", "bash": "true", "pod": sidecar},
             {"id": "sidecar_container", "container": python("pass"), "pod": sidecar},
-            {"id": "no_image", "container": {"image": "localhost:1/absent:1"}, "startTimeout": "20s"},
-            {"id": "no_secret", "bash": "true", "pod": absent, "startTimeout": "20s"},
+            {"id": "no_image", "container": {"image": "localhost:1/absent:1"}, "startTimeout": "30s"},
+            {"id": "no_secret", "bash": "true", "pod": absent, "startTimeout": "30s"},
             {"id": "invalid", "bash": "true", "pod": {"volumeMounts": absent["volumeMounts"]}, "retries": 3},
             {"id": "too_big", "container": python(result("'x' * 5000"))},
             {"id": "no_output", "container": python("raise SystemExit(3)"), "output": "JSON"},
@@ -55,8 +55,8 @@ class TestTroubledPods:
         return cluster.namespace().start({"tasks": tasks})
 
     def test_a_pod_that_cannot_pull_its_image_says_so_while_it_waits(self, run: Run) -> None:
-        until(lambda: "absent" in run.task("no_image").get("message", ""))
-        assert run.task("no_image")["phase"] == "Queued"
+        waiting = until(lambda: "absent" in (task := run.task("no_image")).get("message", "") and task)
+        assert waiting["phase"] == "Queued"
 
     @pytest.mark.parametrize(("task_id", "cause"), [("no_image", "absent:1"), ("no_secret", "absent-keys")])
     def test_a_pod_that_cannot_start_fails_with_the_cause(self, run: Run, task_id: str, cause: str) -> None:

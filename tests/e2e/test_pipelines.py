@@ -121,7 +121,7 @@ def test_a_task_reads_its_connection_and_nothing_shows_the_password(namespace: N
           - id: login
             connections: [warehouse]
             bash: |
-              echo "{{ conn.warehouse.password }}"
+              echo "{{ conn.warehouse.password }}"; sleep 3
               echo "{{ conn.warehouse.login }} {{ conn.warehouse.password | length }}"
     """)
     pods = until(run.pods)
