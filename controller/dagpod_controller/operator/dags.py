@@ -9,6 +9,7 @@ would lose is written first: the time of an edit, and the updates that an asset 
 
 import asyncio
 import math
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -34,6 +35,8 @@ from dagpod_controller.store.errors import StoreError
 _WRITE_PAUSE = 1.0
 """Seconds between two writes of a Dag's status that only report progress."""
 _ON_TIME = timedelta(seconds=10)
+_AHEAD_OF_NEW_RUNS = timedelta(seconds=30)
+"""Many ticks that are due together get their runs before any of those starts, for so long at most."""
 _ARCHIVE_PATIENCE = 0.5
 _TASKS_CHECKED_IN_PLACE = 100
 """A larger Dag is checked in a thread, so that it does not hold up the timers of the others."""
@@ -116,7 +119,9 @@ class Dags:
                 schedule, status.cursor, len(active), now, unscheduled=unscheduled
             )
             if ticks:
-                await self._make_scheduled_runs(dag, memory, schedule, status.cursor, ticks)
+                just_due = now < ticks[0].run_after + _AHEAD_OF_NEW_RUNS
+                with self._shared.intake.ahead(key.namespace) if just_due else nullcontext():
+                    await self._make_scheduled_runs(dag, memory, schedule, status.cursor, ticks)
                 self._queue.add(key)
                 if next_run_time is None or next_run_time > now:
                     return wake

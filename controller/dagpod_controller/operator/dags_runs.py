@@ -73,8 +73,7 @@ async def create_run(
         "spec": spec | {"dagName": metadata["name"]},
     }
     try:
-        with shared.intake.ahead(metadata["namespace"]):
-            run = await shared.cluster.create(RUNS, body)
+        run = await shared.cluster.create(RUNS, body)
     except AlreadyExists:
         run = await shared.cluster.get(RUNS, Key(metadata["namespace"], name))
     shared.cache.remember(RUNS, run)

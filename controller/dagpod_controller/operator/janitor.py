@@ -37,7 +37,7 @@ async def release(cluster: Cluster, pod: Json) -> None:
 class Janitor:
     def __init__(self, shared: Shared) -> None:
         self._shared = shared
-        self._queue = shared.queue("pods", self._reconcile, workers=8)
+        self._queue = shared.queue("pods", self._reconcile, workers=6)
         self._retired: dict[str, datetime] = {}
         self._reported: set[Ticket] = set()
         self._released: set[str] = set()

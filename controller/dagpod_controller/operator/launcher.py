@@ -39,7 +39,7 @@ from dagpod_controller.operator.ticket import TICKET_ANNOTATION
 
 _TRIES_WITHOUT_ACCOUNT = 9
 """A new namespace gets its default service account a moment later."""
-_CREATIONS_AT_ONCE = 4
+_CREATIONS_AT_ONCE = 3
 """For one run. More are no faster, and make the calls of other runs wait at the API server."""
 
 

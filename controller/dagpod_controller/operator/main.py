@@ -1,6 +1,7 @@
 """The controller on a real API server."""
 
 import gc
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,6 +28,8 @@ async def serve(settings: Settings, kubeconfig: Path | None = None) -> None:
         metrics = Metrics(controller.shared)
         controller.parts += [metrics, Traffic(controller.shared)]
         gc.freeze()  # Full collections would otherwise walk every imported module, in the middle of a pass.
+        gc.set_threshold(20_000)  # Requests make little garbage that counting references does not free.
+        sys.setswitchinterval(0.0005)  # The thread of kopf would otherwise keep a pass waiting for 5 ms.
         async with (
             serving_health(controller, metrics),
             hold(for_the_lease, settings, utc_now),
