@@ -15,6 +15,7 @@ from functools import cache
 import uvloop
 from yarl import URL
 
+from dagpod.taskapi import FIRST_PAUSE
 from dagpod_controller.api.base import Json
 from dagpod_controller.api.names import RUN_LABEL
 from dagpod_controller.cluster.api_server import ApiServer, connect
@@ -82,7 +83,11 @@ class InstantNode:
             )
             head = (await reader.readuntil(b"\r\n\r\n")).lower()
             answer = await reader.readexactly(int(head.partition(b"content-length:")[2].split()[0]))
-            assert head.split()[1] == b"200", answer
+            if head.split()[1] == b"503":  # The controller has yet to hear of the pod. A runtime waits too.
+                await asyncio.sleep(FIRST_PAUSE)
+                await post(target, body)
+            else:
+                assert head.split()[1] == b"200", answer
 
         await post(f"/v1/claim?holder={pod['metadata']['uid']}")
         self._reported_at = time.monotonic()

@@ -13,6 +13,7 @@ import psutil
 
 from benchmarks.common import new_namespace
 from dagpod_controller.cluster.api_server import ApiServer
+from dagpod_controller.cluster.background import in_background
 from dagpod_controller.local.control_plane import ControlPlane, free_port
 from dagpod_controller.local.programs import programs_folder
 from dagpod_controller.local.session import local_settings
@@ -35,6 +36,10 @@ async def _process(
         with suppress(ProcessLookupError):
             process.terminate()
         await process.wait()
+
+
+async def _fail_at_end(process: asyncio.subprocess.Process) -> None:
+    raise RuntimeError(f"the instant node ended with exit code {await process.wait()}")
 
 
 class Rig:
@@ -92,6 +97,7 @@ async def fresh_rig() -> AsyncIterator[Rig]:
                 await rig.restart()
                 async with _process("benchmarks.instant_node", plane.kubeconfig, rig.namespace) as node:
                     assert node.stdout and await node.stdout.readline()
-                    yield rig
+                    async with in_background(_fail_at_end(node)):
+                        yield rig
             finally:
                 await rig.stop()
