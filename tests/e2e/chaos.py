@@ -1,6 +1,6 @@
 """`make chaos`: a thousand real tasks through every kind of fault, and a leader that freezes.
 
-It needs hack/with-cluster and about a quarter of an hour, so `make e2e` does not collect it.
+It needs hack/with-cluster and about ten minutes, so `make e2e` does not collect it.
 """
 
 import statistics
@@ -99,7 +99,7 @@ def test_no_attempt_runs_twice_and_no_outcome_is_lost(cluster: Cluster) -> None:
                 until(lambda: _says_the_store_is_full(namespace))
             print(f"kill {kill}: the store was full, and the runs said so")
         else:
-            resumed.append(ledger.seconds_to_next_work(havoc.kill_controller(cluster).create_time()))
+            resumed.append(ledger.seconds_to_next_work(havoc.start_of(havoc.kill_controller(cluster))))
             print(
                 f"kill {kill}: {len(ledger.lines('end'))} ended, and work resumed after {resumed[-1]:.1f} s"
             )

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -45,6 +46,12 @@ def kill_controller(cluster: Cluster) -> psutil.Process:
         killed.kill()
     until(lambda: not killed.is_running())
     return controller_process(cluster)
+
+
+def start_of(process: psutil.Process) -> float:
+    """psutil counts from the time of the boot, which Linux cuts to a whole second."""
+    boot = time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
+    return boot + process.create_time() - psutil.boot_time()
 
 
 @contextmanager
