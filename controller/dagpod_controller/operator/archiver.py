@@ -115,7 +115,8 @@ class Archiver:
         else:
             has_room = self._started and len(self._due.get(_dag_of(new), ())) < _BODIES_HELD
             run.body = new if has_room else self._shared.cache.get(RUNS, key) or new
-        if new is None or is_finished(new) or _revision(new) != _revision(old or {}):
+        # A new run has to learn its store now: later, its namespace may be another of the same name.
+        if new is None or old is None or is_finished(new) or _revision(new) != _revision(old):
             self._add(run)
 
     def _add(self, run: _Run) -> None:
