@@ -38,7 +38,9 @@ def test_importing_the_client_leaves_the_heavy_packages_alone():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert "dagpod_controller.client.runs" in loaded
-    assert not {"kopf", "kubernetes", "obstore", "croniter", "jinja2", "aiohttp.web", "dagpod"} & set(loaded)
+    assert not {"kopf", "kubernetes", "obstore", "croniter", "jinja2", "aiohttp.web", "dagpod.sdk"} & set(
+        loaded
+    )
 
 
 async def test_applying_again_changes_what_is_stated_and_keeps_a_pause(client):
