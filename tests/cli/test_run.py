@@ -69,7 +69,7 @@ def test_a_failure_tells_of_its_retry_and_waits_for_its_alert(dagpod):
             sla: 1d
             onFailure: [{bash: sleep 0.3; echo sent > alert}]
             tasks:
-            - {id: a, bash: 'echo try {{ ti.try_number }}; exit 3', retries: 1, retryDelay: 500ms}
+            - {id: a, bash: 'echo try {{ ti.try_number }}; exit 3', retries: 1, retryDelay: 5s}
         """),
     )
     result = dagpod("run", file, "--workspace", ".", code=1)

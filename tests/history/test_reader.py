@@ -39,6 +39,7 @@ async def test_every_route_wants_a_key(rig):
 
 
 async def test_a_key_lasts_for_its_period_and_the_next_and_the_client_follows(rig):
+    rig.clock.skip(minutes=60 - rig.clock().minute)  # To the start of a period.
     async with rig.running():
         await rig.client.apply(dag())
         first = await access(rig)

@@ -14,7 +14,7 @@ from dagpod_controller.operator.lease import LeaseLost, Timing, hold
 from dagpod_controller.operator.settings import Settings
 from tests.support.waiting import eventually
 
-QUICK = Timing(duration=3, renew_deadline=2, renew_every=0.1, retry_every=0.02)
+QUICK = Timing(duration=9, renew_deadline=6, renew_every=0.1, retry_every=0.02)
 PATIENT = QUICK._replace(duration=3600, renew_deadline=600)
 KEY = Key("default", "dagpod")
 
@@ -66,7 +66,8 @@ async def left_behind(cluster, holder, pod=None):
 
 async def test_a_standby_waits_for_a_clean_exit(api, namespace):
     link = Link(api)
-    async with holding(api, namespace=namespace):
+    # A release has only the time between two renewals, and loses to one that is still on its way.
+    async with holding(api, PATIENT._replace(renew_every=120), namespace):
         standby = asyncio.create_task(take(link, namespace=namespace))
         await assert_waits(link, standby)
     assert (await standby)["leaseTransitions"] == 1

@@ -32,9 +32,12 @@ async def test_competing_runs_never_overdraw_a_pool_although_the_controller_is_k
     )
     for number in range(4):
         kubectl.apply(resource("DagRun", f"greedy-{number}", dagName="greedy"))
+    killed = []
     for lines in (5, 17):
         await eventually(lambda lines=lines: len(log.read_text().splitlines()) >= lines)
-        os.kill(standalone.controller_pid, signal.SIGKILL)
+        await eventually(lambda: standalone.controller_pid not in killed)
+        killed.append(standalone.controller_pid)
+        os.kill(killed[-1], signal.SIGKILL)
     kubectl("wait", "--for=condition=Succeeded", "--timeout=170s", "dagruns", "--all")
     steps, names = zip(*map(str.split, log.read_text().splitlines()), strict=True)
     assert max(accumulate(map(int, steps))) == 2

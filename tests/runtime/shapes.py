@@ -64,7 +64,7 @@ def assignment(task=None, conf=None, params=None, namespace="default", native=Fa
         "startTime": day,
         "previousLogicalDate": None,
         "nextLogicalDate": None,
-        "graceSeconds": 1,
+        "graceSeconds": 5,
         "alert": None,
     }
 

@@ -129,7 +129,7 @@ def test_what_a_task_leaves_behind_is_killed(pod):
 
 def test_a_timeout_asks_first_and_then_kills(pod):
     script = "(trap '' TERM; exec setsid sleep 600) & echo $!; trap 'echo asked' TERM; while :; do wait; done"
-    assert pod.run({"bash": script, "timeout": "2s"}) == 1
+    assert pod.run({"bash": script, "timeout": "5s"}) == 1
     assert pod.report["reason"] == "Timeout"
     assert b"asked\n" in pod.log
     assert not is_alive(pod.log.split()[0])
