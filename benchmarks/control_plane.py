@@ -194,7 +194,8 @@ async def mapped(rig: Rig) -> None:
 async def endurance(rig: Rig) -> None:
     for done in range(10_000, 200_001, 10_000):
         await _timed(rig, common.fan_out(10_000))
-        show(f"The controller's memory after {done:,} tasks", f"{rig.memory:.0f} MiB", "flat")
+        figure = f"{rig.memory:.0f} MiB, {rig.own_memory:.1f} of them its own"
+        show(f"The controller's memory after {done:,} tasks", figure, "flat")
 
 
 @case

@@ -58,6 +58,15 @@ class Rig:
         return self._controller.memory_info().rss / 2**20
 
     @property
+    def own_memory(self) -> float:
+        """The part of it that no file backs.
+
+        The kernel takes the rest back at will, which could hide growth.
+        """
+        memory = self._controller.memory_info()
+        return (memory.rss - memory.shared) / 2**20
+
+    @property
     def peak_memory(self) -> float:
         status = Path(f"/proc/{self._controller.pid}/status").read_text()
         return int(status.partition("VmHWM:")[2].split()[0]) / 2**10
