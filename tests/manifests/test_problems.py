@@ -22,6 +22,8 @@ REFUSALS = {
     "duration": (with_task("bash: ls", "timeout: 30"), 8, "not a duration"),
     "template": (with_task("bash: echo {{ ds | }}"), 7, "tasks[0].bash"),
     "merged field": ("x-a: &a\n  retries: many\n" + with_task("bash: ls", "<<: *a"), 2, "integer"),
+    "word for a number": (with_task("bash: ls", "retries: yes"), 8, "must be a number"),
+    "boolean for a number": (HEAD.replace("Dag", "DagPool") + "  slots: true\n", 5, "must be a number"),
     "cron": (DAG.replace("  tasks:", "  schedule: 0 0 30 2 *\n  tasks:"), 9, "schedule"),
     "other kind": (HEAD.replace("Dag", "DagPool") + "  slots: -1\n", 5, "slots"),
     "second document": (DAG + "---\n" + with_task("bsh: ls").replace("etl", "other"), 27, "'bash'"),

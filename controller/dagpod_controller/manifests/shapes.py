@@ -14,6 +14,7 @@ from dagpod_controller.api.pod import PodSettings
 @dataclass(frozen=True)
 class Shape:
     is_text: bool = False
+    is_number: bool = False
     fields: "dict[str, Shape] | None" = None
     """For an object with named fields."""
     required: frozenset[str] = field(default_factory=frozenset)
@@ -26,6 +27,7 @@ class Shape:
 
 ANY = Shape()
 TEXT = Shape(is_text=True)
+NUMBER = Shape(is_number=True)
 TEXTS = Shape(each=TEXT)
 
 _NAMED_VALUES = Shape(
@@ -63,6 +65,8 @@ def _shape(annotation: Any) -> Shape:
         return Shape(each=_shape(arguments[-1]))
     if annotation is str or (origin is Literal and isinstance(arguments[0], str)):
         return TEXT
+    if annotation in (int, float):
+        return NUMBER
     if isinstance(annotation, type) and issubclass(annotation, Model):
         return shape_of(annotation)
     return ANY

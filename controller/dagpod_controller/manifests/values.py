@@ -63,6 +63,8 @@ class Converter:
             value = resolve(node.value)
         except ValueError as error:
             raise InputError(str(error), node.line) from None
+        if shape.is_number and isinstance(value, bool):
+            raise InputError(f"this must be a number, and {node.value} is none", node.line)
         if not isinstance(value, str) and (is_ambiguous(node.value) or _SURPRISING.fullmatch(node.value)):
             message = f"{node.value} is read as {json.dumps(value)}: put it in quotes if it is text"
             if not self._guessing and is_ambiguous(node.value):
