@@ -22,6 +22,8 @@ CONNECT_SECONDS = 3
 ANSWER_SECONDS = 60
 FIRST_PAUSE = 0.05
 LONGEST_PAUSE = 0.5
+_LONGEST_TARGET = 8_190
+"""The server reads no longer one."""
 
 
 class ApiError(TaskError):
@@ -40,7 +42,14 @@ class Api:
 
     def send(self, method: str, path: str, body: bytes = b"", **query: object) -> bytes:
         pairs = "&".join(f"{name}={_escape(str(value))}" for name, value in query.items())
-        status, answer = self.exchange(method, f"{path}?{pairs}" if pairs else path, body)
+        target = f"{path}?{pairs}" if pairs else path
+        if len(target) > _LONGEST_TARGET:
+            longest = max(map(str, query.values()), key=len)
+            raise TaskError(
+                f"the name {longest[:40]!r}… is too long, at {len(longest):,} characters: "
+                f"escaped, it has to fit in an address of {_LONGEST_TARGET:,} bytes"
+            )
+        status, answer = self.exchange(method, target, body)
         if status == 410:
             raise AttemptOver(answer.decode(errors="replace"))
         if status >= 300:

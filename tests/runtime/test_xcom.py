@@ -125,6 +125,8 @@ async def test_values_travel_between_tasks(run_dag):
         python("nothing", "def main(): pass"),
         python("full", "def main(): return 'x' * (64 * 2**20 - 2)"),
         python("over", "def main(): return 'x' * (64 * 2**20 - 1)"),
+        python("long_key", "def main(ti): ti.xcom_push('k' * 8_000, 1)"),
+        python("longer_key", "def main(ti): ti.xcom_push('é' * 2_000, 1)"),
         {"id": "parsed", "bash": """echo first; echo '{"b": 1.0, "a": [null]}'""", "output": "JSON"},
         {"id": "each", "forEach": {"from": "make"}, "bash": "echo {{ item }}"},
         python("read", read, dependsOn=["each", "parsed", "nothing", "full"]),
@@ -140,5 +142,7 @@ async def test_values_travel_between_tasks(run_dag):
             64 * 2**20 - 2,
         ]
     )
+    assert run.tasks["long_key"].phase == "Succeeded"
+    assert "too long, at 2,000 characters" in run.tasks["longer_key"].message
     assert run.tasks["over"].reason == "OutputTooLarge"
     assert "67,108,865 bytes, and the limit is 67,108,864" in run.tasks["over"].message
