@@ -165,8 +165,8 @@ async def test_a_rerun_waits_for_a_pod_that_came_while_the_clear_was_being_writt
     assert ledger.read_text().split() == ["first", "stopped", "second"]
 
 
-async def test_finished_pods_cannot_pile_up(session, monkeypatch):
-    monkeypatch.setattr(janitor, "_BACKLOG", 0)
+async def test_finished_pods_cannot_pile_up_or_hold_up_another_run(session, monkeypatch):
+    monkeypatch.setattr(janitor, "_BACKLOG", 10)
     delete, deletions_go_through = session.cluster.delete, asyncio.Event()
 
     async def stalled(*arguments, **options):
@@ -174,12 +174,13 @@ async def test_finished_pods_cannot_pile_up(session, monkeypatch):
         await delete(*arguments, **options)
 
     monkeypatch.setattr(session.cluster, "delete", stalled)
-    body = {"container": {"image": "busybox", "command": ["true"]}}
-    each = task("a", **body, forEach={"items": list(range(30)), "maxActive": 2})
+    each = task("a", bash="true", forEach={"items": list(range(20)), "maxActive": 1})
     key = await start_dag(session, {"tasks": [each]})
     [pods] = [queue for queue in session.controller.shared.queues if queue.name == "pods"]
-    await eventually(lambda: pods.backlog(key.namespace))
+    await eventually(lambda: pods.backlog(key.namespace) > 5)
     await asyncio.sleep(1)
     assert len((await session.cluster.list(PODS, key.namespace)).items) < 15
+    neighbour = await run_dag(session, {"tasks": [task("b", bash="true")]}, name="neighbour")
+    assert neighbour.phase == Phase.SUCCEEDED
     deletions_go_through.set()
     assert (await finished(session, key)).phase == Phase.SUCCEEDED

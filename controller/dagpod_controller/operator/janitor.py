@@ -17,7 +17,9 @@ from dagpod_controller.operator.shared import Shared
 from dagpod_controller.operator.ticket import Ticket, attempt_store, ticket_of
 from dagpod_controller.store.attempts import AttemptStore
 
-_BACKLOG = 200
+_BACKLOG = 300
+_WORKERS = 4
+"""More make the calls that start tasks wait at the API server."""
 _EXIT_AFTER_REPORT = timedelta(seconds=30)
 _LOG_PATIENCE = timedelta(minutes=5)
 """A pod whose log cannot be stored is released all the same after this long, so that no deletion hangs."""
@@ -37,7 +39,7 @@ async def release(cluster: Cluster, pod: Json) -> None:
 class Janitor:
     def __init__(self, shared: Shared) -> None:
         self._shared = shared
-        self._queue = shared.queue("pods", self._reconcile, workers=6)
+        self._queue = shared.queue("pods", self._reconcile, workers=_WORKERS)
         self._retired: dict[str, datetime] = {}
         self._reported: set[Ticket] = set()
         self._released: set[str] = set()
@@ -51,9 +53,13 @@ class Janitor:
             for copy in self._copies.values():
                 copy.cancel()
 
-    async def catch_up(self, namespace: str) -> None:
-        """Whoever creates pods waits here, so that finished ones cannot pile up."""
-        while self._queue.backlog(namespace) > _BACKLOG:  # noqa: ASYNC110
+    async def catch_up(self, run: Key) -> None:
+        """Whoever creates pods waits here, so that finished ones cannot pile up.
+
+        A run that has many of them waits sooner, and so leaves room for its neighbours.
+        """
+        own = self._shared.cache.pods_of
+        while self._queue.backlog(run.namespace) > max(_BACKLOG - len(own(run)), _BACKLOG // 2):  # noqa: ASYNC110
             await asyncio.sleep(0.02)
 
     def retire(self, pod: Json) -> None:

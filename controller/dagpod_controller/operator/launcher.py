@@ -58,7 +58,7 @@ class Launcher:
             try:
                 pod = await self._build(run, attempt, status)
                 async with self._turns.setdefault(run, asyncio.Semaphore(_CREATIONS_AT_ONCE)):
-                    await self._janitor.catch_up(run.key.namespace)
+                    await self._janitor.catch_up(run.key)
                     await self._create(pod)
                 break
             except SandboxError as error:
