@@ -82,8 +82,8 @@ simulate: $(ENVIRONMENT) ## Run the controller through seeded faults: make simul
 bench: $(TOOLS) images $(PEER)/installed dist/peer-airflow.tar ## Take every figure of docs/performance.md. Needs root
 	hack/with-cluster dist/images/*.tar dist/peer-airflow.tar -- $(BIN)/python -m benchmarks.pods --airflow
 	$(BIN)/python -m benchmarks.cli $(PEER)/bin/python
-	$(BIN)/python -m benchmarks.ui
 	$(BIN)/python -m benchmarks.control_plane
+	$(BIN)/python -m benchmarks.ui
 
 clean: ## Remove what the other targets made
 	rm -rf .venv .tools dist

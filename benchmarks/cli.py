@@ -13,6 +13,17 @@ from tests.support.clusters import running_standalone
 
 DAGPOD = Path(sys.executable).with_name("dagpod")
 ETL = Path(__file__).parents[1] / "examples" / "etl.yaml"
+HISTORY = """
+apiVersion: dagpod.io/v1alpha1
+kind: Dag
+metadata: {name: daily}
+spec: {schedule: "@daily", suspend: true, tasks: [{id: a, empty: {}}, {id: b, empty: {}}, {id: c, empty: {}}]}
+---
+apiVersion: dagpod.io/v1alpha1
+kind: DagBackfill
+metadata: {name: year}
+spec: {dagName: daily, startDate: "2025-01-01", endDate: "2025-12-31"}
+"""
 FILES = 500
 DAG_FILE = """
 import pendulum
@@ -48,10 +59,11 @@ def main(folder: Path) -> None:
     show("`dagpod --help`", f"{median_seconds(DAGPOD, '--help'):.2f} s", "0.15 s")
     show("`dagpod run` of three tasks", f"{median_seconds(DAGPOD, 'run', ETL):.2f} s", "1.5 s")
     with running_standalone(folder / "standalone") as standalone:
-        standalone.kubectl()("apply", "-f", ETL)
-        standalone.kubectl()("wait", "--for=condition=Succeeded", "dagruns", "--all")
+        kubectl = standalone.kubectl()
+        kubectl.apply(HISTORY)
+        kubectl("wait", "--for=condition=Finished", "--timeout=120s", "dagbackfill/year")
         seconds = median_seconds(DAGPOD, "runs", KUBECONFIG=str(standalone.kubeconfig))
-        show("`dagpod runs`", f"{seconds:.2f} s", "0.5 s")
+        show("`dagpod runs`, with a year of daily runs", f"{seconds:.2f} s", "0.5 s")
     (dags := folder / "dags").mkdir()
     for number in range(FILES):
         (dags / f"dag_{number}.py").write_text(DAG_FILE.replace("NUMBER", str(number)))

@@ -56,8 +56,8 @@ async def new_namespace(cluster: Cluster, prefix: str = "bench") -> str:
     return name
 
 
-async def new_dag(cluster: Cluster, namespace: str, tasks: list[Json], **spec: object) -> str:
-    metadata = {"namespace": namespace, "name": (name := new_name("dag"))}
+async def new_dag(cluster: Cluster, namespace: str, tasks: list[Json], name: str = "", **spec: object) -> str:
+    metadata = {"namespace": namespace, "name": (name := name or new_name("dag"))}
     await cluster.create(DAGS, {"metadata": metadata, "spec": {"tasks": tasks, **spec}})
     return name
 

@@ -7,7 +7,8 @@ import asyncio
 import re
 import sys
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import cycle, islice
 from statistics import fmean
@@ -26,9 +27,11 @@ from benchmarks.common import (
     time_run,
     until_no_pods,
 )
-from benchmarks.instant_node import EXITED, InstantNode
+from benchmarks.fairness import requests_of_controller
+from benchmarks.instant_node import EXITED, TIMED_DAG, InstantNode
 from benchmarks.rig import Rig, fresh_rig
 from dagpod_controller.api.base import Json
+from dagpod_controller.api.names import DAG_LABEL
 from dagpod_controller.cluster.background import in_background
 from dagpod_controller.cluster.interface import BACKFILLS, DAGS, PODS, RUNS, key_of
 from dagpod_controller.operator.janitor import release
@@ -36,6 +39,7 @@ from dagpod_controller.operator.pod_spec import FINALIZER
 from dagpod_controller.store.blobs import each
 
 CASES: dict[str, Callable[[Rig], Awaitable[None]]] = {}
+_BARE_CYCLES = 3000
 
 
 def case(function: Callable[[Rig], Awaitable[None]]) -> Callable[[Rig], Awaitable[None]]:
@@ -43,7 +47,16 @@ def case(function: Callable[[Rig], Awaitable[None]]) -> Callable[[Rig], Awaitabl
     return function
 
 
-async def _bare_rate(rig: Rig, count: int = 3000, *, deletes_first: bool = False) -> float:
+@contextmanager
+def _showing_cpu(rig: Rig, unit: str, count: int) -> Iterator[None]:
+    before, began = rig.cpu_by_part(), time.monotonic()
+    yield
+    spent = {part: seconds - before[part] for part, seconds in rig.cpu_by_part().items()}
+    parts = ", ".join(f"{part} {seconds / count * 1000:.0f} ms" for part, seconds in spent.items())
+    show(f"CPU time of {unit}", f"{parts}; {sum(spent.values()) / (time.monotonic() - began):.1f} cores busy")
+
+
+async def _bare_rate(rig: Rig, *, deletes_first: bool = False) -> float:
     """Cycles a second of what any engine has to ask for: create, status, release and delete.
 
     With `deletes_first` a pod is seen out as the controller does it, which is cheaper.
@@ -63,15 +76,14 @@ async def _bare_rate(rig: Rig, count: int = 3000, *, deletes_first: bool = False
             await cluster.delete(PODS, key_of(pod))
 
     began = time.monotonic()
-    await each(one_cycle, range(count))
-    return count / (time.monotonic() - began)
+    await each(one_cycle, range(_BARE_CYCLES))
+    return _BARE_CYCLES / (time.monotonic() - began)
 
 
-async def _handoffs(rig: Rig, count: int) -> str:
-    namespace = await new_namespace(rig.cluster)
-    node = InstantNode(rig.cluster, namespace)
+async def _handoffs(rig: Rig) -> str:
+    node = InstantNode(rig.cluster, rig.namespace, f"{DAG_LABEL}={TIMED_DAG}")
     async with in_background(node.run()):
-        await time_run(rig.cluster, namespace, await new_dag(rig.cluster, namespace, common.chain(count)))
+        await time_run(rig.cluster, rig.namespace, TIMED_DAG)
     median, p99 = (percentile(node.handoffs, share) * 1000 for share in (0.5, 0.99))
     return f"{median:.0f} ms at the median, {p99:.0f} ms at p99"
 
@@ -88,6 +100,7 @@ async def _timed(rig: Rig, tasks: list[Json], **spec: object) -> tuple[float, in
 async def _until_runs(rig: Rig, version: str, count: int, counts: Callable[[Json], bool]) -> None:
     seen = set()
     async for change in rig.cluster.watch(RUNS, rig.namespace, version):
+        assert change.body["status"].get("phase") != "Failed", change.body["status"]
         if counts(change.body):
             seen.add(change.body["metadata"]["uid"])
         if len(seen) == count:
@@ -108,12 +121,17 @@ async def _run_many(rig: Rig, dags: list[str], count: int) -> None:
 async def handoff(rig: Rig) -> None:
     await asyncio.sleep(2)
     show("Controller memory, idle", f"{rig.memory:.0f} MiB", "130 MiB")
-    show("From an outcome to the next pod", await _handoffs(rig, 200), "25 ms, 100 ms")
-    await new_run(
+    await new_dag(rig.cluster, rig.namespace, common.chain(200), TIMED_DAG)
+    show("From an outcome to the next pod", await _handoffs(rig), "25 ms, 100 ms")
+    beside = await new_run(
         rig.cluster, rig.namespace, await new_dag(rig.cluster, rig.namespace, common.fan_out(10_000))
     )
     await asyncio.sleep(1)
-    show("The same, beside a 10,000-way fan-out", await _handoffs(rig, 200), "250 ms at p99")
+    figure, status = await _handoffs(rig), (await rig.cluster.get(RUNS, key_of(beside)))["status"]
+    assert status["phase"] == "Running" and set(status["tasks"]["each"]["mapped"]["finished"]) == {
+        "Succeeded"
+    }
+    show("The same, beside a 10,000-way fan-out", figure, "250 ms at p99")
 
 
 @case
@@ -143,8 +161,10 @@ async def punctuality(rig: Rig) -> None:
 @case
 async def fan_out(rig: Rig) -> None:
     """The floors are taken before and after, since a machine's speed drifts."""
-    before = await _bare_rate(rig), await _bare_rate(rig, deletes_first=True)
-    rate = 10_000 / (await _timed(rig, common.fan_out(10_000)))[0]
+    with _showing_cpu(rig, "a bare cycle", 2 * _BARE_CYCLES):
+        before = await _bare_rate(rig), await _bare_rate(rig, deletes_first=True)
+    with _showing_cpu(rig, "an instance of a fan-out", 10_000):
+        rate = 10_000 / (await _timed(rig, common.fan_out(10_000)))[0]
     after = await _bare_rate(rig), await _bare_rate(rig, deletes_first=True)
     bare, leanest = map(fmean, zip(before, after, strict=True))
     show(
@@ -158,21 +178,27 @@ async def fan_out(rig: Rig) -> None:
 @case
 async def one_task_runs(rig: Rig, count: int = 700) -> None:
     dags = [await new_dag(rig.cluster, rig.namespace, common.chain(1)) for _ in range(10)]
+    await _run_many(rig, dags, 300)  # More than ten Dags keep, so that the timed runs pay for pruning.
     began = time.monotonic()
-    await _run_many(rig, dags, count)
-    await until_no_pods(rig.cluster, rig.namespace)
+    with _showing_cpu(rig, "a one-task run", count):
+        await _run_many(rig, dags, count)
+        await until_no_pods(rig.cluster, rig.namespace)
     show("One-task runs", f"{count / (time.monotonic() - began) * 60:,.0f} a minute", "4,200")
 
 
+def _show_memory(rig: Rig, done: int) -> None:
+    show(
+        f"The controller's memory after {done:,} tasks", f"{rig.memory:.0f} MiB, {rig.own_memory:.1f} its own"
+    )
+
+
 async def _growth(rig: Rig, what: str, shape: Callable[[int], list[Json]], count: int) -> None:
-    (small, few), memory = await _timed(rig, shape(count // 10)), rig.memory
+    small, few = await _timed(rig, shape(count // 10))
+    _show_memory(rig, count // 10)
     large, many = await _timed(rig, shape(count))
     figure = f"{large:.0f} s; {large / small:.1f}x the time and {many / few:.1f}x the status bytes of a tenth"
-    show(
-        f"{count:,} {what}",
-        f"{figure}; {memory:.0f} then {rig.memory:.0f} MiB, {rig.peak_memory:.0f} at most",
-        "12x; 400 MiB",
-    )
+    show(f"{count:,} {what}", f"{figure}; {rig.peak_memory:.0f} MiB at most", "12x; 400 MiB")
+    _show_memory(rig, count // 10 + count)
 
 
 @case
@@ -187,15 +213,11 @@ async def long_chain(rig: Rig) -> None:
 
 @case
 async def mapped(rig: Rig) -> None:
+    """It goes on to 200,000 tasks, over which the memory has to stay flat."""
     await _growth(rig, "mapped tasks", common.fan_out, 100_000)
-
-
-@case
-async def endurance(rig: Rig) -> None:
-    for done in range(10_000, 200_001, 10_000):
+    for done in range(120_000, 200_001, 10_000):
         await _timed(rig, common.fan_out(10_000))
-        figure = f"{rig.memory:.0f} MiB, {rig.own_memory:.1f} of them its own"
-        show(f"The controller's memory after {done:,} tasks", figure, "flat")
+        _show_memory(rig, done)
 
 
 @case
@@ -205,7 +227,7 @@ async def scheduled(rig: Rig) -> None:
     tasks = common.chain(5, {"empty": {}})
     dags = await each(lambda _: new_dag(cluster, namespace, tasks, schedule=far), range(4000))
     await _run_many(rig, dags, 10_000)  # As many as stay in the cluster.
-    due = (datetime.now(UTC) + timedelta(seconds=200)).replace(microsecond=0)
+    due = (datetime.now(UTC) + timedelta(seconds=260)).replace(microsecond=0)
     once = {"schedule": f"{due.minute} {due.hour} * * * {due.second}", "timetable": "Trigger"}
     await each(lambda _: new_dag(cluster, namespace, common.chain(1), **once), range(1000))
     while any("conditions" not in dag["status"] for dag in (await cluster.list(DAGS, namespace)).items):  # noqa: ASYNC110
@@ -223,7 +245,7 @@ async def scheduled(rig: Rig) -> None:
         "2%; 400 MiB",
     )
     _, version = await cluster.list(RUNS, namespace, metadata_only=True)
-    assert datetime.now(UTC) < due
+    assert datetime.now(UTC) < due, "the steps before took so long that the tick has passed"
     await _until_runs(rig, version, 1000, lambda run: run["spec"].get("runType") == "Scheduled")
     show(
         "The same: 1,000 due at once all have runs",
@@ -267,6 +289,10 @@ async def main(names: list[str]) -> None:
     for name in names or CASES:
         async with fresh_rig() as rig:
             await CASES[name](rig)
+            served, refused = await requests_of_controller(rig.cluster)
+            show(
+                f"`{name}`: requests that the API server turned away", f"{refused:,} of {served + refused:,}"
+            )
 
 
 if __name__ == "__main__":

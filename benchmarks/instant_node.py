@@ -17,10 +17,12 @@ from yarl import URL
 
 from dagpod.taskapi import FIRST_PAUSE
 from dagpod_controller.api.base import Json
-from dagpod_controller.api.names import RUN_LABEL
+from dagpod_controller.api.names import DAG_LABEL
 from dagpod_controller.cluster.api_server import ApiServer, connect
 from dagpod_controller.cluster.interface import PODS, SECRETS, Key, NotFound, key_of
 
+TIMED_DAG = "timed"
+"""The node's process leaves this Dag's pods to a node of the benchmark's own, which times them."""
 REPORT = '{"phase":"Succeeded"}'
 EXITED = {
     "phase": "Succeeded",
@@ -47,18 +49,19 @@ def _trusting(certificate: str) -> ssl.SSLContext:
 
 
 class InstantNode:
-    def __init__(self, cluster: ApiServer, namespace: str) -> None:
+    def __init__(self, cluster: ApiServer, namespace: str, labels: str) -> None:
         self.handoffs: list[float] = []
         """The seconds from sending each report to hearing of the next pod. It makes sense for a chain."""
         self._cluster = cluster
         self._namespace = namespace
+        self._labels = labels
         self._keys: dict[str, asyncio.Task[Json]] = {}
         self._reported_at: float | None = None
 
     async def run(self) -> None:
         _, version = await self._cluster.list(PODS, self._namespace)
         async with asyncio.TaskGroup() as pods:
-            async for change in self._cluster.watch(PODS, self._namespace, version, labels=RUN_LABEL):
+            async for change in self._cluster.watch(PODS, self._namespace, version, labels=self._labels):
                 if change.type == "ADDED":
                     if self._reported_at:
                         self.handoffs.append(time.monotonic() - self._reported_at)
@@ -99,7 +102,8 @@ class InstantNode:
 
 async def _serve(kubeconfig: str, namespace: str) -> None:
     async with connect(kubeconfig) as cluster:
-        node = asyncio.create_task(InstantNode(cluster, namespace).run())
+        labels = f"{DAG_LABEL},{DAG_LABEL}!={TIMED_DAG}"
+        node = asyncio.create_task(InstantNode(cluster, namespace, labels).run())
         await asyncio.sleep(0.2)
         print("ready", flush=True)
         await node

@@ -26,7 +26,7 @@ from dagpod_controller.cluster.interface import PODS, key_of
 from tests.e2e.harness import Cluster, Namespace
 
 RUNTIME = f"localhost/dagpod-runtime:{version('dagpod')}"
-AIRFLOW = "localhost/dagpod-peer-airflow:1"
+AIRFLOW = f"localhost/dagpod-peer-airflow:{version('dagpod')}"
 ROUNDS = 3
 
 Timing = Callable[[], Awaitable[float]]

@@ -12,6 +12,7 @@ import aiohttp
 import psutil
 
 from benchmarks.common import new_namespace
+from benchmarks.fairness import as_service_account
 from dagpod_controller.cluster.api_server import ApiServer
 from dagpod_controller.cluster.background import in_background
 from dagpod_controller.local.control_plane import ControlPlane, free_port
@@ -20,36 +21,39 @@ from dagpod_controller.local.programs import programs_folder
 from dagpod_controller.local.session import local_settings
 
 
+async def _fail_at_end(process: asyncio.subprocess.Process, module: str) -> None:
+    raise RuntimeError(f"{module} ended with exit code {await process.wait()}")
+
+
 @asynccontextmanager
 async def _process(
-    *arguments: str | Path, env: dict[str, str] | None = None
+    module: str, *arguments: str | Path, env: dict[str, str] | None = None
 ) -> AsyncIterator[asyncio.subprocess.Process]:
     process = await asyncio.create_subprocess_exec(
         sys.executable,
         "-m",
+        module,
         *arguments,
         env=env,
         stdout=asyncio.subprocess.PIPE,
     )
     try:
-        yield process
+        async with in_background(_fail_at_end(process, module)):
+            yield process
     finally:
         with suppress(ProcessLookupError):
             process.terminate()
         await process.wait()
 
 
-async def _fail_at_end(process: asyncio.subprocess.Process) -> None:
-    raise RuntimeError(f"the instant node ended with exit code {await process.wait()}")
-
-
 class Rig:
-    def __init__(self, plane: ControlPlane, cluster: ApiServer, namespace: str) -> None:
+    def __init__(self, folder: Path, kubeconfig: Path, cluster: ApiServer, namespace: str) -> None:
+        """`kubeconfig` is the controller's."""
         self.cluster = cluster
-        self.kubeconfig = plane.kubeconfig
         self.namespace = namespace
         """The instant node serves this one."""
-        self._folder = plane.folder
+        self._folder = folder
+        self._kubeconfig = kubeconfig
         self._running = AsyncExitStack()
 
     @property
@@ -75,6 +79,15 @@ class Rig:
     def cpu_seconds(self) -> float:
         return sum(self._controller.cpu_times()[:2])
 
+    def cpu_by_part(self) -> dict[str, float]:
+        """The CPU seconds so far of all that the rig consists of."""
+        ours = psutil.Process()
+        seconds = dict.fromkeys(("Kubernetes and etcd", "controller", "node and client"), 0.0)
+        for process in (ours, *ours.children(recursive=True)):
+            part = "Kubernetes and etcd" if process.name().startswith(("kube", "etcd")) else "node and client"
+            seconds["controller" if process == self._controller else part] += sum(process.cpu_times()[:2])
+        return seconds
+
     async def load_over(self, seconds: float) -> float:
         """The share of a core that the controller uses in the coming seconds."""
         before = self.cpu_seconds
@@ -88,7 +101,7 @@ class Rig:
         file.write_text(local_settings(self._folder, metrics_port=port).model_dump_json())
         self.metrics_url = f"http://127.0.0.1:{port}/metrics"
         began = time.monotonic()
-        env = ENVIRONMENT | {"KUBECONFIG": str(self.kubeconfig)}
+        env = ENVIRONMENT | {"KUBECONFIG": str(self._kubeconfig)}
         starting = _process("dagpod_controller.operator", "--settings", file, env=env)
         self._controller = psutil.Process((await self._running.enter_async_context(starting)).pid)
         async with aiohttp.ClientSession() as http, asyncio.timeout(120):
@@ -107,12 +120,12 @@ async def fresh_rig() -> AsyncIterator[Rig]:
     with tempfile.TemporaryDirectory() as folder:
         plane = ControlPlane(Path(folder), await programs_folder(print))
         async with plane.run() as cluster:
-            rig = Rig(plane, cluster, await new_namespace(cluster))
+            account = await as_service_account(cluster, plane.kubeconfig)
+            rig = Rig(plane.folder, account, cluster, await new_namespace(cluster))
             try:
                 await rig.restart()
                 async with _process("benchmarks.instant_node", plane.kubeconfig, rig.namespace) as node:
                     assert node.stdout and await node.stdout.readline()
-                    async with in_background(_fail_at_end(node)):
-                        yield rig
+                    yield rig
             finally:
                 await rig.stop()
