@@ -24,6 +24,7 @@ kind: DagBackfill
 metadata: {name: year}
 spec: {dagName: daily, startDate: "2025-01-01", endDate: "2025-12-31"}
 """
+ROUNDS = 7
 FILES = 500
 DAG_FILE = """
 import pendulum
@@ -46,13 +47,13 @@ assert len(DagBag(sys.argv[1]).dags) == {FILES}
 """
 
 
-def median_seconds(*command: str | Path, rounds: int = 7, **env: str) -> float:
+def median_seconds(*command: str | Path, **env: str) -> float:
     def once() -> float:
         began = time.monotonic()
         subprocess.run(command, check=True, capture_output=True, env=os.environ | env)
         return time.monotonic() - began
 
-    return statistics.median(once() for _ in range(rounds))
+    return statistics.median(once() for _ in range(ROUNDS))
 
 
 def main(folder: Path) -> None:
@@ -67,12 +68,12 @@ def main(folder: Path) -> None:
     (dags := folder / "dags").mkdir()
     for number in range(FILES):
         (dags / f"dag_{number}.py").write_text(DAG_FILE.replace("NUMBER", str(number)))
-    ours = median_seconds(DAGPOD, "validate", dags, rounds=3)
-    figure = f"{ours:.1f} s"
+    ours = median_seconds(DAGPOD, "validate", dags)
+    figure = f"{ours:.2f} s"
     if sys.argv[1:]:
         settings = {"AIRFLOW_HOME": str(folder / "airflow"), "AIRFLOW__CORE__LOAD_EXAMPLES": "False"}
-        theirs = median_seconds(sys.argv[1], "-c", PARSE_WITH_AIRFLOW, dags, rounds=3, **settings)
-        figure += f", {ours / theirs:.2f} of the {theirs:.1f} s that Airflow's DagBag takes"
+        theirs = median_seconds(sys.argv[1], "-c", PARSE_WITH_AIRFLOW, dags, **settings)
+        figure += f", {ours / theirs:.3f} of the {theirs:.2f} s that Airflow's DagBag takes"
     show(f"`dagpod validate` of {FILES} Python files", figure, "0.2")
 
 

@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 from dagpod_controller.api.pod import PodSettings
+from dagpod_controller.local.controller_process import ENVIRONMENT
 from dagpod_controller.operator.settings import Settings
 
 ROOT = Path(__file__).parents[3]
@@ -146,3 +147,8 @@ def test_the_schema_and_the_versions_follow_the_code():
     assert schema["taskPod"]["propertyNames"]["enum"] == list(PodSettings.model_json_schema()["properties"])
     version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
     assert yaml.safe_load((CHART / "Chart.yaml").read_text())["appVersion"] == version
+
+
+def test_the_image_has_the_heap_settings_that_are_measured():
+    settings = " ".join(f"{name}={value}" for name, value in ENVIRONMENT.items())
+    assert f"ENV {settings}" in (ROOT / "controller/Dockerfile").read_text().splitlines()
