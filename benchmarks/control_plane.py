@@ -160,19 +160,22 @@ async def punctuality(rig: Rig) -> None:
 
 @case
 async def fan_out(rig: Rig) -> None:
-    """The floors are taken before and after, since a machine's speed drifts."""
-    with _showing_cpu(rig, "a bare cycle", 2 * _BARE_CYCLES):
-        before = await _bare_rate(rig), await _bare_rate(rig, deletes_first=True)
-    with _showing_cpu(rig, "an instance of a fan-out", 10_000):
-        rate = 10_000 / (await _timed(rig, common.fan_out(10_000)))[0]
-    after = await _bare_rate(rig), await _bare_rate(rig, deletes_first=True)
-    bare, leanest = map(fmean, zip(before, after, strict=True))
+    """A machine's speed drifts, so each round stands between two floors, and the median round counts."""
+    with _showing_cpu(rig, "a bare cycle", _BARE_CYCLES):
+        floors = [await _bare_rate(rig)]
+    rounds = []
+    for _ in range(3):
+        with _showing_cpu(rig, "an instance of a fan-out", 10_000):
+            rate = 10_000 / (await _timed(rig, common.fan_out(10_000)))[0]
+        floors.append(await _bare_rate(rig))
+        rounds.append((rate / fmean(floors[-2:]), rate))
+    (least, _), (share, rate), (most, _) = sorted(rounds)
+    figure = f"{rate:.0f} tasks a second, {share:.0%} of bare cycles ({least:.0%} to {most:.0%})"
+    show("A 10,000-way fan-out", figure, "40%")
     show(
-        "A 10,000-way fan-out",
-        f"{rate:.0f} tasks a second, {rate / bare:.0%} of {bare:.0f} bare cycles",
-        "40%",
+        "Bare cycles that delete first",
+        f"{await _bare_rate(rig, deletes_first=True) / floors[-1]:.2f}x the rate",
     )
-    show("The same, against cycles that delete first", f"{rate / leanest:.0%} of {leanest:.0f}")
 
 
 @case
