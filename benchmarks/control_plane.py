@@ -128,9 +128,8 @@ async def handoff(rig: Rig) -> None:
     )
     await asyncio.sleep(1)
     figure, status = await _handoffs(rig), (await rig.cluster.get(RUNS, key_of(beside)))["status"]
-    assert status["phase"] == "Running" and set(status["tasks"]["each"]["mapped"]["finished"]) == {
-        "Succeeded"
-    }
+    assert status["phase"] == "Running"
+    assert set(status["tasks"]["each"]["mapped"]["finished"]) == {"Succeeded"}
     show("The same, beside a 10,000-way fan-out", figure, "250 ms at p99")
 
 
@@ -181,7 +180,7 @@ async def fan_out(rig: Rig) -> None:
 @case
 async def one_task_runs(rig: Rig, count: int = 700) -> None:
     dags = [await new_dag(rig.cluster, rig.namespace, common.chain(1)) for _ in range(10)]
-    await _run_many(rig, dags, 300)  # More than ten Dags keep, so that the timed runs pay for pruning.
+    await _run_many(rig, dags, 300)  # More runs than the Dags keep, so that the timed ones pay for pruning.
     began = time.monotonic()
     with _showing_cpu(rig, "a one-task run", count):
         await _run_many(rig, dags, count)

@@ -165,7 +165,7 @@ async def test_a_rerun_waits_for_a_pod_that_came_while_the_clear_was_being_writt
     assert ledger.read_text().split() == ["first", "stopped", "second"]
 
 
-async def test_finished_pods_cannot_pile_up_or_hold_up_another_run(session, monkeypatch):
+async def test_finished_pods_cannot_pile_up_or_hold_up_another_run(session, monkeypatch, tmp_path):
     monkeypatch.setattr(janitor, "_BACKLOG", 10)
     delete, deletions_go_through = session.cluster.delete, asyncio.Event()
 
@@ -178,9 +178,12 @@ async def test_finished_pods_cannot_pile_up_or_hold_up_another_run(session, monk
     key = await start_dag(session, {"tasks": [each]})
     [pods] = [queue for queue in session.controller.shared.queues if queue.name == "pods"]
     await eventually(lambda: pods.backlog(key.namespace) > 5)
-    await asyncio.sleep(1)
-    assert len((await session.cluster.list(PODS, key.namespace)).items) < 15
-    neighbour = await run_dag(session, {"tasks": [task("b", bash="true")]}, name="neighbour")
-    assert neighbour.phase == Phase.SUCCEEDED
+
+    meet = f"mktemp -p {tmp_path}/met; until [ $(ls {tmp_path}/met | wc -l) = 9 ]; do sleep 0.1; done"
+    (tmp_path / "met").mkdir()
+    wide = task("b", bash=meet, forEach={"items": list(range(9))})
+    assert (await run_dag(session, {"tasks": [wide]}, name="neighbour")).phase == Phase.SUCCEEDED
+    piled_up = await session.cluster.list(PODS, key.namespace, labels="dagpod.io/dag=example")
+    assert len(piled_up.items) <= janitor._WORKERS + 8
     deletions_go_through.set()
     assert (await finished(session, key)).phase == Phase.SUCCEEDED

@@ -19,7 +19,7 @@ from dagpod_controller.store.attempts import AttemptStore
 
 _BACKLOG = 300
 _WORKERS = 4
-"""More make the calls that start tasks wait at the API server."""
+"""More workers would delay the creation of pods at the API server."""
 _EXIT_AFTER_REPORT = timedelta(seconds=30)
 _LOG_PATIENCE = timedelta(minutes=5)
 """A pod whose log cannot be stored is released all the same after this long, so that no deletion hangs."""
@@ -54,13 +54,15 @@ class Janitor:
                 copy.cancel()
 
     async def catch_up(self, run: Key) -> None:
-        """Whoever creates pods waits here, so that finished ones cannot pile up.
-
-        A run that has many of them waits sooner, and so leaves room for its neighbours.
-        """
-        own = self._shared.cache.pods_of
-        while self._queue.backlog(run.namespace) > max(_BACKLOG - len(own(run)), _BACKLOG // 2):  # noqa: ASYNC110
+        """Whoever creates pods waits here, so that finished ones cannot pile up."""
+        while self._is_behind(run):  # noqa: ASYNC110
             await asyncio.sleep(0.02)
+
+    def _is_behind(self, run: Key) -> bool:
+        """A run's own retired pods count twice, so it waits early enough to leave room for its neighbours."""
+        backlog, pods = self._queue.backlog(run.namespace), self._shared.cache.pods_of(run).values()
+        own = (pod["metadata"]["uid"] in self._retired for pod in pods)
+        return backlog > _BACKLOG // 2 and backlog + sum(own) > _BACKLOG
 
     def retire(self, pod: Json) -> None:
         if pod["metadata"]["uid"] not in self._retired:
